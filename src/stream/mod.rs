@@ -1,8 +1,10 @@
 //! From a command's raw bytes to the text that a person sees.
 
+mod capture;
 mod escapes;
 mod visible;
 
+pub use capture::Capture;
 pub use visible::VisibleText;
 
 /// One of the command's two output streams. The discriminant indexes per-stream arrays.

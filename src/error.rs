@@ -1,0 +1,39 @@
+//! Why nothing could be measured. A verdict, however bad, is never an error.
+
+use std::io;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The caller's mistake, found before anything was spawned.
+    #[error("{0}")]
+    Invalid(String),
+    #[error(
+        "give at least one evidence predicate: with none, all that could be reported is the exit code, \
+         and that cannot show whether anything ran"
+    )]
+    NoEvidence,
+    #[error("cannot run '{program}': {cause}")]
+    Spawn { program: String, cause: String, source: io::Error },
+    /// The output or a file was beyond a stated limit, so any verdict would be a guess.
+    #[error("{0}")]
+    Limit(String),
+    #[error("cannot {doing}: {source}")]
+    Io { doing: String, source: io::Error },
+    /// A stop was requested while no command was running.
+    #[error("interrupted")]
+    Interrupted,
+    /// A callback of the embedding program failed. That program holds the exception.
+    #[error("a callback failed")]
+    Callback,
+}
+
+impl Error {
+    pub fn invalid(message: impl Into<String>) -> Error {
+        Error::Invalid(message.into())
+    }
+
+    /// For `map_err`. `doing` completes "cannot ...".
+    pub fn io(doing: impl Into<String>) -> impl FnOnce(io::Error) -> Error {
+        |source| Error::Io { doing: doing.into(), source }
+    }
+}

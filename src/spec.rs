@@ -1,0 +1,251 @@
+//! What to run, and what would show that it ran.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+use crate::os_text;
+use crate::outcome::{Check, Outcome};
+
+pub const DEFAULT_KILL_AFTER: Duration = Duration::from_secs(1);
+pub const DEFAULT_CAPTURE_BYTES: usize = 64 << 20;
+pub const DEFAULT_TOLERANCE_PERCENT: f64 = 10.0;
+
+#[derive(Clone)]
+pub struct Spec {
+    pub command: Vec<OsString>,
+    pub cwd: Option<PathBuf>,
+    /// The command's whole environment. `None` is ours.
+    pub env: Option<Vec<(OsString, OsString)>>,
+    pub evidence: Vec<Evidence>,
+    pub expect_failure: Option<PatternSource>,
+    pub baseline: Option<Baseline>,
+    pub timeout: Option<Duration>,
+    pub kill_after: Duration,
+    pub input: Input,
+    /// Copy the command's output to our own stdout and stderr as it comes.
+    pub echo: bool,
+    /// Bytes of each stream to keep in the outcome. `None` keeps nothing, and is not truncation.
+    pub capture: Option<usize>,
+    /// Give the command pseudo-terminals for its output.
+    pub tty: bool,
+    /// This process runs nothing else, so it may adopt and reap whatever the command orphans.
+    pub sole_child: bool,
+    /// Answers for [`Evidence::Custom`].
+    pub host: Option<Arc<dyn Host>>,
+}
+
+impl Spec {
+    pub fn new(command: Vec<OsString>, evidence: Vec<Evidence>) -> Spec {
+        Spec {
+            command,
+            cwd: None,
+            env: None,
+            evidence,
+            expect_failure: None,
+            baseline: None,
+            timeout: None,
+            kill_after: DEFAULT_KILL_AFTER,
+            input: Input::Empty,
+            echo: false,
+            capture: None,
+            tty: false,
+            sole_child: false,
+            host: None,
+        }
+    }
+
+    /// The directory that the command's relative paths start from.
+    pub fn directory(&self) -> &Path {
+        self.cwd.as_deref().unwrap_or(Path::new("."))
+    }
+
+    /// A variable as the command will see it.
+    pub fn variable(&self, name: &str) -> Option<OsString> {
+        let Some(env) = &self.env else { return std::env::var_os(name) };
+        let is_name = |key: &OsStr| if cfg!(windows) { key.eq_ignore_ascii_case(name) } else { key == name };
+        env.iter().rfind(|(key, _)| is_name(key)).map(|(_, value)| value.clone())
+    }
+
+    pub fn shown_command(&self) -> Vec<String> {
+        self.command.iter().map(|argument| argument.to_string_lossy().into_owned()).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    Empty,
+    Inherit,
+    Bytes(Arc<[u8]>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
+pub enum Evidence {
+    Matches {
+        pattern: PatternSource,
+        #[serde(default, rename = "where")]
+        place: Place,
+    },
+    Count {
+        pattern: PatternSource,
+        #[serde(default, rename = "where")]
+        place: Place,
+        #[serde(default = "one")]
+        min: u64,
+        #[serde(default)]
+        by: CountBy,
+    },
+    Rejects {
+        pattern: PatternSource,
+        #[serde(default, rename = "where")]
+        place: Place,
+    },
+    Wrote {
+        #[serde(with = "os_text")]
+        path: PathBuf,
+    },
+    TookAtLeast {
+        ms: f64,
+    },
+    Exits {
+        codes: Vec<i64>,
+    },
+    Tests {
+        runner: Option<String>,
+        #[serde(default = "one")]
+        min: u64,
+    },
+    Tap {
+        #[serde(default = "one")]
+        min: u64,
+    },
+    TapFile {
+        #[serde(with = "os_text")]
+        path: PathBuf,
+        #[serde(default = "one")]
+        min: u64,
+    },
+    Junit {
+        #[serde(with = "os_text")]
+        path: PathBuf,
+        #[serde(default = "one")]
+        min: u64,
+    },
+    Coverage {
+        #[serde(with = "os_text")]
+        path: PathBuf,
+    },
+    /// A function of the embedding program, asked through [`Host`].
+    Custom {},
+}
+
+fn one() -> u64 {
+    1
+}
+
+impl Evidence {
+    /// The file, directory or glob that the run must write.
+    pub fn written_path(&self) -> Option<&Path> {
+        use Evidence::*;
+        match self {
+            Wrote { path } | TapFile { path, .. } | Junit { path, .. } | Coverage { path } => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn written_path_mut(&mut self) -> Option<&mut PathBuf> {
+        use Evidence::*;
+        match self {
+            Wrote { path } | TapFile { path, .. } | Junit { path, .. } | Coverage { path } => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn counts_tests(&self) -> bool {
+        use Evidence::*;
+        matches!(self, Tests { .. } | Tap { .. } | TapFile { .. } | Junit { .. })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Place {
+    /// Either stream. A match never spans the two.
+    #[default]
+    Output,
+    Stdout,
+    Stderr,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum CountBy {
+    #[default]
+    Max,
+    Sum,
+    Min,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PatternSource {
+    pub source: String,
+    #[serde(default)]
+    pub dialect: Dialect,
+    /// In the dialect's own letters.
+    #[serde(default)]
+    pub flags: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    /// A plain string, where `^` and `$` are line anchors.
+    #[default]
+    Text,
+    JavaScript,
+    Python,
+}
+
+impl From<&str> for PatternSource {
+    fn from(source: &str) -> Self {
+        PatternSource { source: source.to_owned(), dialect: Dialect::Text, flags: String::new() }
+    }
+}
+
+impl fmt::Display for PatternSource {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "/{}/{}", self.source.replace('\n', "\\n"), self.flags)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Baseline {
+    #[serde(with = "os_text")]
+    pub path: PathBuf,
+    pub tolerance_percent: f64,
+    /// Write the file after a pass, instead of holding the run to it.
+    pub update: bool,
+}
+
+pub type Reply<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send + 'a>>;
+
+/// The embedding program's own predicates, all of them at once and in order.
+pub trait Host: Send + Sync {
+    /// Returns a ticket for what they saw, since runs of the same predicates may overlap.
+    fn before(&self) -> Reply<'_, u64>;
+    fn check<'a>(&'a self, ticket: u64, outcome: &'a Outcome) -> Reply<'a, Vec<Check>>;
+}
