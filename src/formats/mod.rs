@@ -1,5 +1,17 @@
 //! Readers for what test runners print and write. Each gives a [`TestRun`].
 
+pub mod coverage;
+pub mod junit;
+mod lines;
+mod report_file;
+pub mod runners;
+mod scan;
+mod stand_in;
+pub mod tap;
 mod test_run;
+#[cfg(test)]
+mod testing;
+mod trace;
+mod xml;
 
 pub use test_run::{Case, CaseStatus, Tally, TestRun};

@@ -73,3 +73,19 @@ pub enum CaseStatus {
     Skipped,
     Todo,
 }
+
+impl Tally {
+    pub(super) fn total(self) -> u64 {
+        self.executed().saturating_add(self.not_executed())
+    }
+
+    pub(super) fn record(&mut self, status: CaseStatus) {
+        let count = match status {
+            CaseStatus::Passed => &mut self.passed,
+            CaseStatus::Failed => &mut self.failed,
+            CaseStatus::Skipped => &mut self.skipped,
+            CaseStatus::Todo => &mut self.todo,
+        };
+        *count = count.saturating_add(1);
+    }
+}

@@ -1,0 +1,129 @@
+//! Counts the lines that a coverage report says were hit: LCOV, Cobertura or a Go profile.
+
+use std::io::{BufRead, Read};
+
+use super::lines::Lines;
+use super::report_file::{decoded, unreadable};
+use super::scan::{fits, number, numbers};
+use super::xml::{Tag, Tags};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    /// `lcov`, `cobertura` or `go`. A Go profile counts statements, not lines.
+    pub format: &'static str,
+    pub lines_hit: u64,
+    pub lines_total: u64,
+}
+
+const UNKNOWN: &str = "it is not an LCOV, Cobertura or Go coverage report";
+
+impl Coverage {
+    fn empty(format: &'static str) -> Self {
+        Self { format, lines_hit: 0, lines_total: 0 }
+    }
+
+    fn add(&mut self, lines: u64, hit: bool) {
+        self.lines_total = self.lines_total.saturating_add(lines);
+        self.lines_hit = self.lines_hit.saturating_add(if hit { lines } else { 0 });
+    }
+}
+
+/// The error gives the cause in plain words.
+pub fn read(input: impl Read) -> Result<Coverage, String> {
+    let mut input = decoded(input);
+    loop {
+        match input.fill_buf().map_err(unreadable)?.first() {
+            None => return Err("it is empty".into()),
+            Some(byte) if byte.is_ascii_whitespace() => input.consume(1),
+            Some(b'<') => return read_cobertura(input),
+            Some(_) => return read_profile(input),
+        }
+    }
+}
+
+fn read_cobertura(input: impl BufRead) -> Result<Coverage, String> {
+    let mut tags = Tags::new(input);
+    let mut coverage = Coverage::empty("cobertura");
+    // A method repeats lines that its class also lists.
+    let mut in_method = false;
+    while let Some(tag) = tags.next(None)? {
+        match tag {
+            // Clover has the same root, and stamps it `generated`.
+            Tag::Open(root) if root.depth == 0 && (root.name != b"coverage" || root.has(b"generated")) => {
+                return Err(UNKNOWN.into());
+            }
+            Tag::Open(element) if element.name == b"method" => in_method = true,
+            Tag::Close(b"method") => in_method = false,
+            Tag::Open(element) if element.name == b"line" && !in_method => {
+                coverage.add(1, element.get(b"hits").is_some_and(is_positive));
+            }
+            _ => {}
+        }
+    }
+    Ok(coverage)
+}
+
+fn is_positive(count: &[u8]) -> bool {
+    count.iter().take_while(|byte| byte.is_ascii_digit()).any(|&digit| digit != b'0')
+}
+
+fn read_profile(mut input: impl BufRead) -> Result<Coverage, String> {
+    let (mut lines, mut profile) = (Lines::default(), Profile::default());
+    loop {
+        let bytes = input.fill_buf().map_err(unreadable)?;
+        if bytes.is_empty() {
+            break;
+        }
+        lines.feed(&String::from_utf8_lossy(bytes), |line| profile.read(line.trim_ascii()));
+        let taken = bytes.len();
+        input.consume(taken);
+    }
+    profile.read(lines.finish().unwrap_or_default().trim_ascii());
+    match profile.coverage {
+        None => Err(UNKNOWN.into()),
+        Some(_) if profile.mid_record => Err("it is truncated".into()),
+        Some(coverage) => Ok(coverage),
+    }
+}
+
+/// The two formats that have one entry a line.
+#[derive(Default)]
+struct Profile {
+    coverage: Option<Coverage>,
+    mid_record: bool,
+}
+
+impl Profile {
+    fn read(&mut self, line: &str) {
+        match &mut self.coverage {
+            _ if line.is_empty() => {}
+            None | Some(Coverage { format: "go", .. })
+                if matches!(line, "mode: set" | "mode: count" | "mode: atomic") =>
+            {
+                self.coverage.get_or_insert(Coverage::empty("go"));
+            }
+            Some(coverage @ Coverage { format: "go", .. }) => {
+                let block = line.rsplit_once(':').map(|(_, block)| block).filter(|b| fits(b, "#.#,#.# # *"));
+                self.mid_record = block.is_none();
+                if let Some((block, hits)) = block.and_then(|block| block.rsplit_once(' '))
+                    && let Some([statements]) = numbers(block, "* #")
+                {
+                    coverage.add(statements, is_positive(hits.as_bytes()));
+                }
+            }
+            _ if line.starts_with("SF:") => {
+                self.coverage.get_or_insert(Coverage::empty("lcov"));
+                self.mid_record = true;
+            }
+            _ if line == "end_of_record" => self.mid_record = false,
+            Some(coverage) => {
+                if let Some((_, rest)) = line.strip_prefix("DA:").and_then(number)
+                    && let Some(hits) = rest.strip_prefix(',')
+                {
+                    coverage.add(1, is_positive(hits.as_bytes()));
+                }
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Untangles output in which a task runner puts a label before each line.
+
+use std::collections::BTreeMap;
+
+use super::cues::runners_cued_by;
+use super::grammars::RunnerSet;
+use super::lane::Lane;
+use super::ledger::Run;
+use crate::formats::scan::indented;
+
+/// More labelled test tasks on one stream leave the result incomplete.
+pub const MAX_TASKS: usize = 1024;
+/// Further labels that do not name a test task are ignored.
+pub const MAX_OTHER_LABELS: usize = 64;
+pub const MAX_LABEL_BYTES: usize = 120;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Unlabelled,
+    /// `web:test: ` from turbo, or `packages/web test: ` from pnpm and bun.
+    Task,
+    /// `web: `, `[web] ` or `web-1  | `, which may as well be a logger's or an outer runner's.
+    OtherLabel,
+}
+
+pub struct Lanes {
+    enabled: RunnerSet,
+    unlabelled: Lane,
+    tasks: BTreeMap<String, Box<Lane>>,
+    others: BTreeMap<String, Box<Lane>>,
+    overflowed: bool,
+}
+
+impl Lanes {
+    pub fn new(enabled: RunnerSet) -> Self {
+        let (tasks, others) = Default::default();
+        Self { enabled, unlabelled: Lane::new(enabled, true), tasks, others, overflowed: false }
+    }
+
+    #[inline]
+    pub fn read(&mut self, line: &str) {
+        match split_label(line) {
+            Some((Origin::Task, label, rest)) => self.read_labelled(Origin::Task, label, rest),
+            Some((origin, label, rest)) => {
+                self.unlabelled.read(line);
+                self.read_labelled(origin, label, rest);
+            }
+            None => self.unlabelled.read(line),
+        }
+    }
+
+    fn read_labelled(&mut self, origin: Origin, label: &str, line: &str) {
+        let (lanes, limit) = match origin {
+            Origin::Task => (&mut self.tasks, MAX_TASKS),
+            _ => (&mut self.others, MAX_OTHER_LABELS),
+        };
+        if let Some(lane) = lanes.get_mut(label) {
+            lane.read(line);
+        } else if origin == Origin::Task || runners_cued_by(indented(line).1) & self.enabled != 0 {
+            if lanes.len() < limit {
+                lanes.entry(label.into()).or_insert(Box::new(Lane::new(self.enabled, false))).read(line);
+            } else {
+                self.overflowed |= origin == Origin::Task;
+            }
+        }
+    }
+
+    pub fn finish(self) -> impl Iterator<Item = (Origin, Run)> {
+        let tasks = self.tasks.into_values().map(|lane| (Origin::Task, *lane));
+        let others = self.others.into_values().map(|lane| (Origin::OtherLabel, *lane));
+        let lanes = [(Origin::Unlabelled, self.unlabelled)].into_iter().chain(tasks).chain(others);
+        let runs = lanes.flat_map(|(origin, lane)| lane.finish().into_iter().map(move |run| (origin, run)));
+        runs.map(move |(origin, mut run)| {
+            if self.overflowed && origin == Origin::Task {
+                run.cut_short =
+                    Some(format!("more than {MAX_TASKS} tasks printed, and the rest were not read"));
+            }
+            (origin, run)
+        })
+    }
+}
+
+#[inline]
+fn split_label(line: &str) -> Option<(Origin, &str, &str)> {
+    let bytes = line.as_bytes();
+    let first_end = word_end(bytes, 0).filter(|&end| end >= 2)?;
+    let split = |origin, end: usize| Some((origin, &line[..end], line.get(end + 1..).unwrap_or("")));
+    match (bytes[0], bytes[first_end - 1], bytes.get(first_end + 1)) {
+        (b'0'..=b'9', ..) => None,
+        (_, b':', _) => match line[..first_end - 1].split_once(':') {
+            Some((_, task)) if names_test_task(task) => split(Origin::Task, first_end),
+            _ => split(Origin::OtherLabel, first_end),
+        },
+        (b'[', b']', _) => split(Origin::OtherLabel, first_end),
+        (.., Some(b't')) if bytes[first_end + 1..].starts_with(b"test") => {
+            split(Origin::Task, word_end(bytes, first_end + 1).filter(|&end| bytes[end - 1] == b':')?)
+        }
+        (.., Some(b' ' | b'|')) => {
+            let bar = first_end + indented(&line[first_end..]).0;
+            split(Origin::OtherLabel, word_end(bytes, bar).filter(|&end| &bytes[bar..end] == b"|")?)
+        }
+        _ => None,
+    }
+}
+
+fn names_test_task(task: &str) -> bool {
+    task.starts_with("test") || task.ends_with(":test")
+}
+
+#[inline]
+fn word_end(bytes: &[u8], from: usize) -> Option<usize> {
+    let within = bytes.get(from..bytes.len().min(MAX_LABEL_BYTES))?;
+    let end = within.iter().position(|&byte| byte == b' ');
+    end.map(|end| from + end).or((bytes.len() < MAX_LABEL_BYTES).then_some(bytes.len()))
+}

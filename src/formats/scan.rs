@@ -1,0 +1,107 @@
+//! Picks numbers out of a line. Compiling regexes would cost more than wrapping a short command does.
+
+/// Longer numbers are not counts. The bound also keeps sums within a line from overflowing.
+const MAX_DIGITS: usize = 15;
+
+/// Splits a leading number from what follows it.
+#[inline]
+pub fn number(text: &str) -> Option<(u64, &str)> {
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    if !(1..=MAX_DIGITS).contains(&digits) {
+        return None;
+    }
+    let value = text.bytes().take(digits).fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+    Some((value, &text[digits..]))
+}
+
+/// Splits leading spaces, as their count, from the rest.
+#[inline]
+pub fn indented(line: &str) -> (usize, &str) {
+    let indent = line.bytes().take_while(|&byte| byte == b' ').count();
+    (indent, &line[indent..])
+}
+
+/// Matches all of `text` against `shape`, and returns its first `N` numbers.
+///
+/// In a shape, `#` is a number, `~` an optional plural `s`, `_` one or more spaces, and `*` anything up to
+/// the first occurrence of the literal text after it.
+pub fn numbers<const N: usize>(text: &str, shape: &str) -> Option<[u64; N]> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    let mut found = [0; N];
+    let mut slots = found.iter_mut();
+    for (index, symbol) in shape.bytes().enumerate() {
+        match symbol {
+            b'#' => {
+                let (value, rest) = number(text.get(at..)?)?;
+                at = text.len() - rest.len();
+                if let Some(slot) = slots.next() {
+                    *slot = value;
+                }
+            }
+            b'~' => at += usize::from(bytes.get(at) == Some(&b's')),
+            b'_' => at += Some(indented(text.get(at..)?).0).filter(|&spaces| spaces > 0)?,
+            b'*' => match shape[index + 1..].split(['#', '~', '_', '*']).next()? {
+                "" => at = text.len(),
+                literal => at += text.get(at..)?.find(literal)?,
+            },
+            _ if bytes.get(at) == Some(&symbol) => at += 1,
+            _ => return None,
+        }
+    }
+    (at == text.len()).then_some(found)
+}
+
+/// Whether all of `text` has the shape that [`numbers`] describes.
+pub fn fits(text: &str, shape: &str) -> bool {
+    numbers::<0>(text, shape).is_some()
+}
+
+/// A list such as `1 failed, 2 passed (1 flaky)`. Remarks in brackets are not part of a label.
+pub struct Counts<'a>(Vec<(u64, &'a str)>);
+
+impl<'a> Counts<'a> {
+    pub fn parse(text: &'a str, separator: &str) -> Option<Self> {
+        let mut counts = Vec::new();
+        let mut in_remark = false;
+        for item in text.split(separator) {
+            if !in_remark {
+                let (count, label) = number(item.trim_start())?;
+                counts.push((count, label.strip_prefix(' ')?.split(" (").next()?.trim_end()));
+            }
+            in_remark = (in_remark || item.contains('(')) && !item.contains(')');
+        }
+        Some(Self(counts))
+    }
+
+    /// The sum of the counts whose label fits one of the shapes.
+    pub fn of(&self, shapes: &[&str]) -> u64 {
+        let wanted = |label| shapes.iter().any(|shape| fits(label, shape));
+        self.0.iter().filter(|(_, label)| wanted(label)).map(|(count, _)| count).sum()
+    }
+}
+
+/// The number right after the first `label`, as in `Failures: 2`.
+pub fn labelled(text: &str, label: &str) -> Option<u64> {
+    Some(number(text.split_once(label)?.1.trim_start())?.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shape_must_match_the_whole_line() {
+        assert_eq!(numbers("Ran 1 test in 0.1s", "Ran # test~ in *"), Some([1]));
+        assert_eq!(numbers("✓   12 of é 3", "✓_# of * #"), Some([12, 3]));
+        for text in ["Ran 1 test", "Ran x tests.", "Ran 1 tests. ", "Ran 1234567890123456 tests."] {
+            assert!(!fits(text, "Ran # test~."), "{text}");
+        }
+    }
+
+    #[test]
+    fn counts_leave_remarks_out() {
+        let counts = Counts::parse("2 passed (1 slow, 1 flaky), 1 failure, 3 failures", ", ").unwrap();
+        assert_eq!([["passed"], ["flaky*"], ["failure~"]].map(|shapes| counts.of(&shapes)), [2, 0, 4]);
+        assert!(Counts::parse("2 passed, and more", ", ").is_none());
+    }
+}

@@ -1,0 +1,219 @@
+//! One TAP document: its subtests folded into leaves, and its plan checked.
+
+use super::details::{Details, duration};
+use super::level::Level;
+use super::syntax::{Point, Syntax, YamlBlock};
+use crate::formats::scan::indented;
+use crate::formats::stand_in::{is_broken_setup, is_test_file};
+use crate::formats::{CaseStatus, Tally, TestRun};
+
+/// Deeper subtests leave the result incomplete.
+pub const MAX_SUBTEST_DEPTH: usize = 64;
+
+/// A point that is not yet counted, since YAML or subtests in braces may follow it.
+struct Pending {
+    indent: usize,
+    status: CaseStatus,
+    /// It stands for a file, a hook or an empty suite.
+    stand_in: bool,
+    /// It says that subtests belong to it, with `# Subtest` or a brace.
+    announced: bool,
+    in_braces: bool,
+    details: Option<Box<Details>>,
+}
+
+#[derive(Default)]
+pub struct Document {
+    keep_cases: bool,
+    root: Level,
+    /// Open subtests, outermost first.
+    nested: Vec<Level>,
+    /// Points whose braces are open, outermost first, and then the latest point.
+    pending: Vec<Pending>,
+    yaml: YamlBlock,
+    stopped: Option<String>,
+    duration_ms: Option<f64>,
+    versioned: bool,
+}
+
+impl Document {
+    pub fn new(keep_cases: bool) -> Self {
+        Self { keep_cases, ..Self::default() }
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.versioned || self.root.plan.is_some() || self.root.points > 0 || self.stopped.is_some()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.root.is_complete()
+    }
+
+    pub fn top_level_points(&self) -> u64 {
+        self.root.points
+    }
+
+    /// Classifies a line, or takes it and gives None if it is part of a YAML block.
+    pub fn classify<'a>(&mut self, line: &'a str) -> Option<(usize, Syntax<'a>)> {
+        let (indent, text) = indented(line);
+        if !self.yaml.takes(indent, text) {
+            return Some((indent, Syntax::of(text)));
+        }
+        if let Some(point) = self.pending.last_mut() {
+            // Node's words for an empty suite, and for a test that a broken hook kept from starting.
+            point.stand_in |= indent == point.indent + 2
+                && matches!(text, "type: 'suite'" | "failureType: 'cancelledByParent'");
+            if let Some(details) = &mut point.details {
+                details.add_yaml(line);
+            }
+        }
+        None
+    }
+
+    /// Whether the line starts another document, as when several files run in turn.
+    pub fn is_ended_by(&self, indent: usize, syntax: Syntax) -> bool {
+        match syntax {
+            _ if indent > 0 => false,
+            Syntax::Version => self.versioned || self.root.points > 0 || self.is_complete(),
+            Syntax::Plan(_) => self.root.plan.is_some(),
+            Syntax::Point(point) => point.number == Some(1) && self.is_complete(),
+            Syntax::Subtest => self.is_complete(),
+            _ => false,
+        }
+    }
+
+    pub fn read(&mut self, indent: usize, syntax: Syntax) {
+        match syntax {
+            _ if self.stopped.is_some() => {}
+            Syntax::Version => self.versioned |= indent == 0,
+            Syntax::Plan(count) => {
+                let level = self.enter(indent);
+                (level.plan, level.plan_came_last) = (Some(count), level.points > 0);
+            }
+            Syntax::Point(point) => self.read_point(indent, &point),
+            Syntax::Subtest => self.enter(indent).announced = true,
+            Syntax::BailOut("") => self.stopped = Some("the run bailed out".into()),
+            Syntax::BailOut(reason) => self.stopped = Some(format!("the run bailed out: {reason}")),
+            Syntax::Comment(comment) => self.read_comment(comment),
+            Syntax::CloseBrace if self.pending.iter().any(|p| p.in_braces && p.indent == indent) => {
+                self.settle_pending(indent);
+            }
+            Syntax::CloseBrace | Syntax::Other => {}
+        }
+    }
+
+    fn read_comment(&mut self, comment: &str) {
+        if let Some(time) = comment.strip_prefix("duration_ms ") {
+            self.duration_ms = duration(time);
+        } else if self.versioned && comment.starts_with("SKIP ") {
+            // tape gives a skipped test no point.
+            self.root.tally.skipped += 1;
+        } else if let Some(details) = self.pending.last_mut().and_then(|point| point.details.as_mut()) {
+            details.add_comment(comment);
+        }
+    }
+
+    fn read_point(&mut self, indent: usize, point: &Point) {
+        let level = self.enter(indent);
+        let announced = std::mem::take(&mut level.announced);
+        let names_file = indent == 0 && (announced || point.time.is_some()) && is_test_file(point.name);
+        // Node numbers files apart from tests.
+        level.count_point(point.number.filter(|_| !announced));
+        self.yaml.may_follow(indent);
+        self.pending.push(Pending {
+            indent,
+            status: point.status,
+            stand_in: names_file || point.status == CaseStatus::Failed && is_broken_setup(point.name),
+            announced: announced || point.opens_brace,
+            in_braces: point.opens_brace && self.pending.len() < MAX_SUBTEST_DEPTH,
+            details: self.keep_cases.then(|| Box::new(Details::new(point))),
+        });
+    }
+
+    /// Counts what came before a line at `indent`, and gives that line's level.
+    fn enter(&mut self, indent: usize) -> &mut Level {
+        self.settle_pending(indent);
+        let at = self.nested.partition_point(|level| level.indent < indent);
+        if indent > 0 && self.nested.get(at).is_none_or(|level| level.indent != indent) {
+            if self.nested.len() < MAX_SUBTEST_DEPTH {
+                self.nested.insert(at, Level::at(indent));
+            } else {
+                self.stopped = Some(format!("subtests nest more than {MAX_SUBTEST_DEPTH} deep"));
+            }
+        }
+        self.level_at(indent)
+    }
+
+    fn level_at(&mut self, indent: usize) -> &mut Level {
+        self.nested.iter_mut().rfind(|level| level.indent == indent).unwrap_or(&mut self.root)
+    }
+
+    fn settle_pending(&mut self, indent: usize) {
+        while let Some(point) = self.pending.pop_if(|point| !point.in_braces || point.indent >= indent) {
+            match self.take_subtests(&point) {
+                Some(subtests) => settle_parent(self.level_at(point.indent), point, subtests),
+                None => settle_leaf(self.level_at(point.indent), point),
+            }
+        }
+    }
+
+    /// Indented lines that have no plan and were not announced are something that a test logged.
+    fn take_subtests(&mut self, parent: &Pending) -> Option<Level> {
+        let mut subtests: Option<Level> = None;
+        while let Some(mut level) = self.nested.pop_if(|level| level.indent > parent.indent) {
+            if level.plan.is_some() || level.points > 0 && (parent.announced || level.announced) {
+                if parent.status == CaseStatus::Passed && level.plan.is_some() {
+                    level.flaw = level.flaw.take().or_else(|| level.unmet_plan());
+                }
+                level.absorb(subtests.unwrap_or_default());
+                subtests = Some(level);
+            }
+        }
+        subtests
+    }
+
+    pub fn finish(mut self) -> TestRun {
+        self.settle_pending(0);
+        let unmet_plan = self.root.unmet_plan();
+        if unmet_plan.is_some() || self.stopped.is_some() {
+            self.nested.into_iter().for_each(|level| self.root.absorb(level));
+        }
+        let Level { tally, errors, flaw, cases, .. } = self.root;
+        let cut_short = self.stopped.or(unmet_plan).or(flaw);
+        let duration_ms = self.duration_ms;
+        TestRun { runner: "tap".into(), tally, errors, cut_short, weakness: None, duration_ms, cases }
+    }
+}
+
+fn settle_leaf(level: &mut Level, point: Pending) {
+    match (point.stand_in, point.status) {
+        (true, CaseStatus::Passed) => return,
+        (true, CaseStatus::Failed) => level.errors += 1,
+        (_, status) => level.tally.record(status),
+    }
+    level.cases.extend(point.details.map(|details| details.into_case()));
+}
+
+fn settle_parent(level: &mut Level, mut point: Pending, mut subtests: Level) {
+    if subtests.points == 0 {
+        // An `ok` over `1..0` checked nothing.
+        point.stand_in |= point.status == CaseStatus::Passed;
+        level.flaw = level.flaw.take().or(subtests.flaw);
+        return settle_leaf(level, point);
+    }
+    if matches!(point.status, CaseStatus::Todo | CaseStatus::Skipped) {
+        let Tally { skipped, todo, .. } = subtests.tally;
+        let mut excused = Tally { skipped, todo, ..Tally::default() };
+        (0..subtests.tally.executed()).for_each(|_| excused.record(point.status));
+        (subtests.tally, subtests.errors) = (excused, 0);
+        let executed = |status| matches!(status, CaseStatus::Passed | CaseStatus::Failed);
+        subtests.cases.iter_mut().filter(|case| executed(case.status)).for_each(|c| c.status = point.status);
+    }
+    let failed_alone = point.status == CaseStatus::Failed && subtests.tally.failed == 0;
+    subtests.errors += u64::from(failed_alone);
+    if let Some(parent) = point.details.map(|details| details.into_case()) {
+        subtests.cases.iter_mut().for_each(|case| case.suites.insert(0, parent.name.clone()));
+        subtests.cases.extend(failed_alone.then_some(parent));
+    }
+    level.absorb(subtests);
+}
