@@ -1,8 +1,10 @@
 //! The core of didrun. docs/architecture.md describes the layers; each imports only from those above it.
 
+pub mod atomic_file;
 pub mod error;
 pub mod os_text;
 pub mod outcome;
+pub mod paths;
 pub mod spec;
 pub mod words;
 
@@ -11,6 +13,18 @@ pub mod pattern;
 pub mod stream;
 
 pub mod formats;
+
+pub mod process;
+
+pub mod evidence;
+
+pub mod verdict;
+
+pub mod run;
+
+pub mod render;
+
+pub mod cli;
 
 #[cfg(test)]
 mod testing;

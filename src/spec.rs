@@ -15,7 +15,7 @@ use crate::outcome::{Check, Outcome};
 
 pub const DEFAULT_KILL_AFTER: Duration = Duration::from_secs(1);
 pub const DEFAULT_CAPTURE_BYTES: usize = 64 << 20;
-pub const DEFAULT_TOLERANCE_PERCENT: f64 = 10.0;
+const DEFAULT_TOLERANCE_PERCENT: f64 = 10.0;
 
 #[derive(Clone)]
 pub struct Spec {
@@ -239,6 +239,22 @@ pub struct Baseline {
     pub tolerance_percent: f64,
     /// Write the file after a pass, instead of holding the run to it.
     pub update: bool,
+}
+
+impl Baseline {
+    pub fn from_options(
+        path: Option<PathBuf>,
+        tolerance: Option<f64>,
+        update: bool,
+    ) -> Result<Option<Self>, Error> {
+        if path.is_none() && (tolerance.is_some() || update) {
+            return Err(Error::invalid(
+                "a tolerance or an update has nothing to apply to: add --baseline FILE",
+            ));
+        }
+        let tolerance_percent = tolerance.unwrap_or(DEFAULT_TOLERANCE_PERCENT);
+        Ok(path.map(|path| Baseline { path, tolerance_percent, update }))
+    }
 }
 
 pub type Reply<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send + 'a>>;

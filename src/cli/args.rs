@@ -1,0 +1,135 @@
+//! The shape of the command line, and the answers that come before anything runs.
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, Parser};
+
+use super::flags::RunFlags;
+use crate::error::Error;
+use crate::verdict::EXIT_NO_VERDICT;
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  ran, and passed
+  2  no verdict: bad arguments, or the command could not be started
+  3  did not run: some evidence is missing, whatever the command returned
+  4  ran and failed, but not as --expect-failure says
+  Any other is a failure, with the command's own code (1 in place of 2, 3 or 4; 124 after a timeout).
+
+Examples:
+  didrun --tests -- npm test
+  didrun --expect-count '(\\d+) files checked' --min 20 -- ./lint.sh
+  didrun --wrote dist/app.js --timeout 5m -- npm run build";
+
+/// Run a command, and say whether it ran, whether it failed, and whether that was the right failure
+#[derive(Parser)]
+#[command(
+    name = "didrun",
+    bin_name = "didrun",
+    version,
+    override_usage = "didrun EVIDENCE... [OPTIONS] -- COMMAND...\n       didrun SUBCOMMAND ...",
+    after_help = EXIT_CODES,
+    args_conflicts_with_subcommands = true,
+    args_override_self = true,
+    subcommand_help_heading = "Subcommands",
+    max_term_width = 110
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub subcommand: Option<Subcommand>,
+    #[command(flatten)]
+    pub run: RunFlags,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Subcommand {
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, as roff
+    Man,
+}
+
+pub struct Invocation {
+    pub cli: Cli,
+    /// Everything after the first `--`.
+    pub command: Vec<OsString>,
+}
+
+/// An answer that needs nothing to be run.
+pub enum Early {
+    Clap(clap::Error),
+    Refusal(String),
+}
+
+/// clap never sees the command, so no flag can take `--` as its value, and no `-h` after it is ours.
+pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, Early> {
+    if arguments.is_empty() {
+        return Err(Early::Refusal(Cli::command().render_help().to_string()));
+    }
+    let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
+    let command = arguments.drain(end..).skip(1).collect();
+    let cli = Cli::try_parse_from([OsString::from("didrun")].into_iter().chain(arguments)).map_err(reword)?;
+    Ok(Invocation { cli, command })
+}
+
+fn reword(error: clap::Error) -> Early {
+    if !error.use_stderr() {
+        return Early::Clap(error);
+    }
+    let about = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let (argument, value) = (about(ContextKind::InvalidArg), about(ContextKind::InvalidValue));
+    let flag = argument.split(' ').next().unwrap_or_default();
+    let message = match error.kind() {
+        ErrorKind::UnknownArgument if flag.starts_with('-') => match about(ContextKind::SuggestedArg) {
+            similar if similar.is_empty() => format!("unknown option {flag}"),
+            similar => format!("unknown option {flag}; did you mean {similar}?"),
+        },
+        ErrorKind::InvalidValue if value.is_empty() => format!("{flag} needs a value"),
+        ErrorKind::ArgumentConflict if error.get(ContextKind::InvalidSubcommand).is_some() => format!(
+            "unexpected '{}': put the command after `--`, and a subcommand before any flag",
+            about(ContextKind::InvalidSubcommand)
+        ),
+        ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand => {
+            format!(
+                "unexpected '{argument}{}': put the command after `--`",
+                about(ContextKind::InvalidSubcommand)
+            )
+        }
+        _ => {
+            let text = error.to_string();
+            crate::words::one_line(
+                text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default(),
+            )
+        }
+    };
+    Early::from(Error::Invalid(message))
+}
+
+pub fn error_line(error: &Error) -> String {
+    let help = match error {
+        Error::NoEvidence => {
+            "\n        Try --tests, --expect-count REGEX or --wrote PATH. For a linter that prints nothing \
+             when all is well, --expect-exit 0,1."
+        }
+        _ => "",
+    };
+    format!("didrun: {error}{help}\n")
+}
+
+impl From<Error> for Early {
+    fn from(error: Error) -> Early {
+        Early::Refusal(error_line(&error))
+    }
+}
+
+impl Early {
+    pub fn exit(self) -> ! {
+        match self {
+            Early::Clap(answer) => answer.exit(),
+            Early::Refusal(text) => drop(std::io::stderr().write_all(text.as_bytes())),
+        }
+        std::process::exit(EXIT_NO_VERDICT as i32)
+    }
+}

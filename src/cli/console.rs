@@ -1,0 +1,67 @@
+//! didrun's own output. A reader that has stalled never keeps signals or deadlines waiting.
+
+use std::io::{self, IsTerminal};
+
+use tokio::time::{sleep, timeout};
+
+use crate::error::Error;
+use crate::process::{Control, READER_PATIENCE, Sink};
+use crate::render::palette::Palette;
+use crate::stream::Stream;
+
+pub struct Console {
+    sinks: [Sink; 2],
+    control: Control,
+}
+
+impl Console {
+    pub fn new(control: Control) -> Console {
+        Console { sinks: Sink::both(), control }
+    }
+
+    pub fn palette(&self, stream: Stream) -> Palette {
+        let is_terminal = match stream {
+            Stream::Stdout => io::stdout().is_terminal(),
+            Stream::Stderr => io::stderr().is_terminal(),
+        };
+        let wanted = || !anstyle_query::no_color() && anstyle_query::term_supports_color();
+        Palette {
+            coloured: is_terminal && wanted() && anstyle_query::windows::enable_ansi_colors() != Some(false),
+        }
+    }
+
+    pub async fn write(&self, stream: Stream, text: &str) -> Result<(), Error> {
+        let given_up = async {
+            self.control.interrupted().await;
+            sleep(READER_PATIENCE).await;
+        };
+        tokio::select! {
+            biased;
+            written = self.sinks[stream as usize].write(text.as_bytes()) => {
+                written.map_err(|error| Error::io(format!("write to {}", stream.name()))(error))
+            }
+            () = given_up => Err(Error::Interrupted),
+        }
+    }
+
+    /// For what a subcommand was asked to print. Returns the exit code.
+    pub async fn result(&self, text: &str) -> Result<i64, Error> {
+        self.write(Stream::Stdout, text).await.map(|()| 0)
+    }
+
+    /// The exit code carries the verdict, so a remark that cannot be written changes nothing.
+    pub async fn stderr(&self, text: &str) {
+        let _ = self.write(Stream::Stderr, text).await;
+    }
+
+    /// After a timeout, not even the report waits long for its reader.
+    pub async fn stderr_in_a_hurry(&self, text: &str) {
+        let _ = timeout(READER_PATIENCE, self.stderr(text)).await;
+    }
+
+    pub async fn json(&self, value: &impl serde::Serialize) -> Result<(), Error> {
+        let text =
+            serde_json::to_string_pretty(value).map_err(|error| Error::io("write JSON")(error.into()))?;
+        self.write(Stream::Stdout, &(text + "\n")).await
+    }
+}

@@ -1,0 +1,180 @@
+//! The flags that a single run, `each` and `once` share, and the [`Spec`] that they make.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::values::{self, ExitCodes};
+use crate::error::Error;
+use crate::spec::*;
+
+#[derive(Args)]
+pub struct RunFlags {
+    #[command(flatten)]
+    evidence: EvidenceFlags,
+    #[command(flatten)]
+    pub options: OptionFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Evidence (at least one; all must hold)")]
+struct EvidenceFlags {
+    /// A test runner, recognised from its output, executed at least --min tests
+    #[arg(long)]
+    tests: bool,
+    /// TAP on stdout shows at least --min tests executed
+    #[arg(long)]
+    tap: bool,
+    /// Like --tap, from files written during the run
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    tap_file: Vec<PathBuf>,
+    /// JUnit reports written during the run show at least --min tests executed
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    junit: Vec<PathBuf>,
+    /// An LCOV, Cobertura or Go profile written during the run has a line hit
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    coverage: Vec<PathBuf>,
+    /// The number that the first group captures is at least --min
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    expect_count: Vec<String>,
+    /// stdout or stderr matches
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    expect: Vec<String>,
+    /// stdout matches
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    expect_stdout: Vec<String>,
+    /// stderr matches
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    expect_stderr: Vec<String>,
+    /// This file, or one in this directory or glob, was written during the run
+    #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
+    wrote: Vec<PathBuf>,
+    /// The command took at least this long (weak)
+    #[arg(long, value_name = "MS", allow_hyphen_values = true, value_parser = values::milliseconds)]
+    took_at_least: Vec<f64>,
+    /// It exited with a code that means a silent tool really ran, such as 0,1 (weak)
+    #[arg(long, value_name = "CODES", allow_hyphen_values = true, value_parser = values::exit_codes)]
+    expect_exit: Vec<ExitCodes>,
+
+    /// The floor for --expect-count and for test evidence [default: 1]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = values::whole_number, help_heading = TUNING)]
+    min: Vec<u64>,
+    /// What --expect-count makes of several matches [default: max]
+    #[arg(long, value_name = "HOW", help_heading = TUNING)]
+    count_by: Option<CountBy>,
+    /// The runner that --tests must find
+    #[arg(long, value_name = "NAME", help_heading = TUNING)]
+    runner: Option<String>,
+    /// A match means that it did not run
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = TUNING)]
+    reject: Vec<String>,
+    /// The count must keep up with the one in this file
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true, help_heading = TUNING)]
+    baseline: Option<PathBuf>,
+    /// How far below the baseline the count may fall [default: 10%]
+    #[arg(long, value_name = "PERCENT", allow_hyphen_values = true, value_parser = values::percent, help_heading = TUNING)]
+    tolerance: Option<f64>,
+    /// Write the baseline, if the run passes
+    #[arg(long, help_heading = TUNING)]
+    update_baseline: bool,
+}
+
+const TUNING: &str = "Refining the evidence";
+
+#[derive(Args)]
+#[command(next_help_heading = "Options")]
+pub struct OptionFlags {
+    /// A failure must match this, or it is the wrong failure
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    expect_failure: Option<String>,
+    /// Stop the command and all that it started: seconds, or 500ms, 10m
+    #[arg(long, value_name = "DURATION", allow_hyphen_values = true, value_parser = values::seconds)]
+    timeout: Option<Duration>,
+    /// The time between asking it to stop and killing it [default: 1s]
+    #[arg(long, value_name = "DURATION", allow_hyphen_values = true, value_parser = values::seconds)]
+    kill_after: Option<Duration>,
+    /// Give the command a pseudo-terminal for its output
+    #[arg(long)]
+    tty: bool,
+    /// Report only a bad verdict
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print only the result, as JSON on stdout, with the command's output inside it
+    #[arg(long)]
+    pub json: bool,
+    /// Also write the result as a JUnit report
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
+    pub report_junit: Option<PathBuf>,
+}
+
+impl RunFlags {
+    /// For the one command that this process runs, in the foreground.
+    pub fn spec(&self, command: Vec<OsString>) -> Result<Spec, Error> {
+        let options = &self.options;
+        if command.is_empty() {
+            return Err(Error::invalid("nothing to run: put the command after `--`"));
+        }
+        Ok(Spec {
+            expect_failure: options.expect_failure.as_deref().map(PatternSource::from),
+            baseline: Baseline::from_options(
+                self.evidence.baseline.clone(),
+                self.evidence.tolerance,
+                self.evidence.update_baseline,
+            )?,
+            timeout: options.timeout,
+            kill_after: options.kill_after.unwrap_or(DEFAULT_KILL_AFTER),
+            input: Input::Inherit,
+            echo: !options.json,
+            capture: options.json.then_some(DEFAULT_CAPTURE_BYTES),
+            tty: options.tty,
+            sole_child: true,
+            ..Spec::new(command, self.evidence.list()?)
+        })
+    }
+}
+
+impl EvidenceFlags {
+    fn list(&self) -> Result<Vec<Evidence>, Error> {
+        let min = self.min.first().copied().unwrap_or(1);
+        let mut list = Vec::new();
+        let places = [
+            (&self.expect, Place::Output),
+            (&self.expect_stdout, Place::Stdout),
+            (&self.expect_stderr, Place::Stderr),
+        ];
+        for (patterns, place) in places {
+            list.extend(sources(patterns).map(|pattern| Evidence::Matches { pattern, place }));
+        }
+        let (place, by) = (Place::Output, self.count_by.unwrap_or_default());
+        list.extend(self.wrote.iter().cloned().map(|path| Evidence::Wrote { path }));
+        list.extend(self.took_at_least.iter().map(|&ms| Evidence::TookAtLeast { ms }));
+        list.extend(self.expect_exit.iter().map(|codes| Evidence::Exits { codes: codes.0.clone() }));
+        list.extend(sources(&self.expect_count).map(|pattern| Evidence::Count { pattern, place, min, by }));
+        list.extend(self.tests.then(|| Evidence::Tests { runner: self.runner.clone(), min }));
+        list.extend(self.tap.then_some(Evidence::Tap { min }));
+        list.extend(self.tap_file.iter().cloned().map(|path| Evidence::TapFile { path, min }));
+        list.extend(self.junit.iter().cloned().map(|path| Evidence::Junit { path, min }));
+        list.extend(self.coverage.iter().cloned().map(|path| Evidence::Coverage { path }));
+        list.extend(sources(&self.reject).map(|pattern| Evidence::Rejects { pattern, place }));
+
+        let has_count = !self.expect_count.is_empty();
+        let problem = if self.min.iter().any(|other| *other != min) {
+            "--min is given twice, and one floor serves all the evidence"
+        } else if !self.min.is_empty() && !has_count && !list.iter().any(Evidence::counts_tests) {
+            "--min has nothing to apply to: add --expect-count, --tests, --tap or --junit"
+        } else if self.count_by.is_some() && !has_count {
+            "--count-by has nothing to apply to: add --expect-count"
+        } else if self.runner.is_some() && !self.tests {
+            "--runner has nothing to apply to: add --tests"
+        } else {
+            return Ok(list);
+        };
+        Err(Error::invalid(problem))
+    }
+}
+
+fn sources(patterns: &[String]) -> impl Iterator<Item = PatternSource> {
+    patterns.iter().map(|pattern| pattern.as_str().into())
+}

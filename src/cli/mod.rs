@@ -1,0 +1,66 @@
+//! The `didrun` command. Only this module prints its own messages, exits or handles signals.
+
+mod args;
+mod console;
+mod flags;
+mod manual;
+mod signals;
+mod single;
+mod values;
+
+use std::ffi::OsString;
+
+use args::{Invocation, Subcommand};
+use console::Console;
+use signals::Signals;
+
+use crate::error::Error;
+use crate::process::{Control, SavedTerminal};
+use crate::verdict;
+
+/// What every subcommand works with.
+struct Context {
+    control: Control,
+    console: Console,
+}
+
+/// Runs the command line, without the program's name, and ends the process.
+pub fn main(arguments: Vec<OsString>) -> ! {
+    let invocation = args::parse(arguments).unwrap_or_else(|early| early.exit());
+    let code = supervise(invocation).unwrap_or_else(|error| args::Early::from(error).exit());
+    std::process::exit(code as i32)
+}
+
+fn supervise(invocation: Invocation) -> Result<i64, Error> {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(4096).build();
+    // Dropping it would wait for a write that our reader may never take.
+    let runtime = std::mem::ManuallyDrop::new(runtime.map_err(Error::io("start"))?);
+    runtime.block_on(async {
+        let control = Control::default();
+        let context = Context { console: Console::new(control.clone()), control };
+        let signals = Signals::install().map_err(Error::io("handle signals"))?;
+        let terminal = SavedTerminal::save();
+        let work = async {
+            let finished = dispatch(invocation, &context).await;
+            if let Err(error) = &finished {
+                context.console.stderr(&args::error_line(error)).await;
+            }
+            finished.unwrap_or(verdict::EXIT_NO_VERDICT)
+        };
+        let code = signals.steer(&context.control, work).await;
+        let interrupt = context.control.interruption();
+        terminal.restore(
+            interrupt.is_some() || code >= verdict::CODE_TIMED_OUT || code == verdict::EXIT_DID_NOT_RUN,
+        );
+        Ok(interrupt.map_or(code, |interrupt| signals::end_by(interrupt.signal)))
+    })
+}
+
+async fn dispatch(Invocation { cli, command }: Invocation, context: &Context) -> Result<i64, Error> {
+    match cli.subcommand {
+        None => single::main(cli.run, command, context).await,
+        Some(Subcommand::Completions { shell }) => context.console.result(&manual::completions(shell)).await,
+        Some(Subcommand::Man) => context.console.result(&manual::page()).await,
+    }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    didrun_core::cli::main(std::env::args_os().skip(1).collect())
+}

@@ -1,0 +1,94 @@
+//! A path as the user typed it: a file, a directory or a glob.
+
+use std::path::{Component, Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+use ignore::WalkBuilder;
+
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+pub struct PathPattern {
+    directory: PathBuf,
+    typed: PathBuf,
+    glob: Option<Glob>,
+}
+
+struct Glob {
+    /// The leading components that hold no wildcard.
+    base: PathBuf,
+    /// For paths relative to `base`.
+    matcher: GlobMatcher,
+    max_depth: Option<usize>,
+}
+
+impl PathPattern {
+    /// A path that exists as typed, or is no valid glob, is that path.
+    pub fn new(typed: &Path, directory: &Path) -> PathPattern {
+        let glob = directory.join(typed).symlink_metadata().is_err().then(|| Glob::new(typed)).flatten();
+        PathPattern { directory: directory.to_owned(), typed: typed.to_owned(), glob }
+    }
+
+    pub fn is_glob(&self) -> bool {
+        self.glob.is_some()
+    }
+
+    /// The files that it names now, sorted, and relative to the directory if it was typed so.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.files_with(|_| ())
+    }
+
+    /// Like [`files`](Self::files), where `restrict` narrows the walk below the part that is spelled out.
+    pub fn files_with(&self, restrict: impl FnOnce(&mut WalkBuilder)) -> Vec<PathBuf> {
+        let base = self.glob.as_ref().map_or(&self.typed, |glob| &glob.base);
+        let root = self.directory.join(base);
+        if !root.is_dir() {
+            return (self.glob.is_none() && root.exists()).then(|| base.clone()).into_iter().collect();
+        }
+        let max_depth = self.glob.as_ref().and_then(|glob| glob.max_depth);
+        let mut walk = WalkBuilder::new(&root);
+        // As in a shell, `*` goes through a link to a directory and `**` does not.
+        walk.standard_filters(false).max_depth(max_depth).follow_links(max_depth.is_some());
+        restrict(&mut walk);
+        let is_file = |entry: &ignore::DirEntry| match entry.file_type() {
+            Some(kind) if kind.is_symlink() => entry.path().is_file(),
+            kind => kind.is_some_and(|kind| !kind.is_dir()),
+        };
+        let mut files: Vec<_> = (walk.build().flatten().filter(is_file))
+            .filter_map(|entry| {
+                let below = entry.path().strip_prefix(&root).ok()?;
+                self.glob.as_ref().is_none_or(|glob| glob.matcher.is_match(below)).then(|| base.join(below))
+            })
+            .collect();
+        files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        files
+    }
+
+    /// Whether it names `path`, or a directory that `path` is in. `path` need not exist.
+    pub fn covers(&self, path: &Path) -> bool {
+        let base = self.glob.as_ref().map_or(&self.typed, |glob| &glob.base);
+        let (base, path) = (without_dots(base), without_dots(path));
+        path.strip_prefix(base).is_ok_and(|below| {
+            self.glob.as_ref().is_none_or(|glob| below.ancestors().any(|part| glob.matcher.is_match(part)))
+        })
+    }
+}
+
+/// `./a/./b` as `a/b`.
+pub fn without_dots(path: &Path) -> PathBuf {
+    path.components().filter(|part| *part != Component::CurDir).collect()
+}
+
+impl Glob {
+    fn new(typed: &Path) -> Option<Glob> {
+        let is_plain = |part: &Component| {
+            matches!(part, Component::Prefix(_)) || !part.as_os_str().to_string_lossy().contains(WILDCARDS)
+        };
+        let base: PathBuf = typed.components().take_while(is_plain).collect();
+        let rest = typed.components().skip_while(is_plain).map(|part| part.as_os_str().to_str());
+        let rest = rest.collect::<Option<Vec<_>>>().filter(|rest| !rest.is_empty())?;
+        let glob =
+            GlobBuilder::new(&rest.join("/")).literal_separator(true).empty_alternates(true).build().ok()?;
+        let max_depth = (!glob.glob().contains("**")).then_some(rest.len());
+        Some(Glob { base, matcher: glob.compile_matcher(), max_depth })
+    }
+}

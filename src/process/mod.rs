@@ -1,0 +1,39 @@
+//! Spawns a command, pumps its output and stops it. Nothing outside this module knows the platform.
+
+mod control;
+mod lifetime;
+mod program;
+mod pump;
+mod sink;
+mod supervise;
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+use unix as platform;
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+use windows as platform;
+
+pub use control::{Control, Interrupt};
+pub use platform::{SavedTerminal, error_name, signal_name, signal_number};
+pub use program::resolve;
+pub use sink::Sink;
+pub use supervise::{Ending, READER_PATIENCE, execute};
+
+/// The same number on every platform.
+const SIGTERM: i32 = 15;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Exit {
+    Code(i64),
+    Signal(i32),
+}
+
+/// What each platform's `spawn` gives back.
+struct Spawned {
+    tree: platform::Tree,
+    stdin: Option<platform::InputPipe>,
+    outputs: [platform::Pipe; 2],
+}

@@ -1,0 +1,127 @@
+//! Runs one command: spawns it, then pumps its pipes beside the watch on its life.
+
+use std::future::pending;
+use std::io;
+use std::pin::pin;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::sync::{Notify, watch};
+use tokio::time::sleep;
+
+use super::control::lock;
+use super::lifetime::{End, Lifetime};
+use super::platform::{self, InputPipe};
+use super::pump::{Phase, Pump};
+use super::{Control, Exit, Interrupt, Sink, Spawned, program};
+use crate::error::Error;
+use crate::spec::{Input, Spec};
+use crate::stream::Stream;
+
+/// How long the pipes may stay open after the command has exited, for a `tee` behind it to finish.
+const LINGER: Duration = Duration::from_millis(500);
+/// How long a run that we stopped still waits for our own reader.
+pub const READER_PATIENCE: Duration = Duration::from_secs(1);
+
+pub struct Ending {
+    pub exit: Exit,
+    /// Up to the command's exit, less any time spent suspended.
+    pub duration: Duration,
+    pub timed_out: bool,
+    pub interrupt: Option<Interrupt>,
+    /// A background process still holds the command's output open.
+    pub left_behind: bool,
+    /// Output that could not be passed on, and why.
+    pub undelivered: Option<(Stream, io::Error)>,
+}
+
+/// Runs the command of `spec`, showing `observe` all of its output. Dropping the future kills it.
+pub async fn execute(
+    spec: &Spec,
+    control: &Control,
+    observe: impl FnMut(Stream, &[u8]) + Send,
+) -> Result<Ending, Error> {
+    let path = program::resolve(spec)?;
+    let elapsed = control.stopwatch();
+    let (tree, (stdin, [stdout, stderr])) = control.admit(|| match platform::spawn(spec, &path) {
+        Ok(Spawned { tree, stdin, outputs }) => Ok((tree, (stdin, outputs))),
+        Err(source) => Err(program::did_not_start(spec, &path, source)),
+    })?;
+
+    let (phase, broken, observe) = (watch::Sender::new(Phase::Running), Notify::new(), Mutex::new(observe));
+    let pump = |stream: Stream, pipe, sink| {
+        let (observe, pump) = (&observe, Pump { pipe, sink, phase: phase.subscribe(), broken: &broken });
+        pump.run(move |bytes| lock(observe)(stream, bytes))
+    };
+    let [stdout_sink, stderr_sink] = if spec.echo { Sink::both().map(Some) } else { [None, None] };
+    let (stdout, stderr) =
+        (pump(Stream::Stdout, stdout, stdout_sink), pump(Stream::Stderr, stderr, stderr_sink));
+    let mut pumping = pin!(async { tokio::try_join!(biased; stdout, stderr) });
+
+    let lifetime = Lifetime { spec, control, tree: &tree, elapsed: &elapsed };
+    let mut living = pin!(lifetime.watch(&broken));
+    let mut feeding = pin!(feed(stdin, &spec.input));
+    let followed = async {
+        let mut pumped = None;
+        let end = loop {
+            tokio::select! {
+                biased;
+                end = &mut living => break end?,
+                ends = &mut pumping, if pumped.is_none() => pumped = Some(ends?),
+                never = &mut feeding => never,
+            }
+        };
+        let pumped = match pumped {
+            Some(ends) => ends,
+            None => tokio::select! {
+                biased;
+                ends = &mut pumping => ends?,
+                never = wind_down(&lifetime, &end, &phase) => never,
+            },
+        };
+        io::Result::Ok((end, pumped))
+    };
+    let (end, (stdout, stderr)) = followed.await.map_err(Error::io("follow the command"))?;
+    let interrupt = control.interruption();
+    // What an interrupted command left behind goes with it, however close the race with its exit.
+    if interrupt.is_some() && !end.stopped {
+        tree.kill();
+    }
+    tree.release();
+    Ok(Ending {
+        exit: end.exit,
+        duration: end.duration,
+        timed_out: end.timed_out,
+        interrupt,
+        left_behind: stdout.held || stderr.held,
+        undelivered: (stdout.undelivered.map(|error| (Stream::Stdout, error)))
+            .or(stderr.undelivered.map(|error| (Stream::Stderr, error))),
+    })
+}
+
+async fn feed<Never>(stdin: Option<InputPipe>, input: &Input) -> Never {
+    if let (Some(stdin), Input::Bytes(bytes)) = (stdin, input) {
+        stdin.send(bytes.clone()).await;
+    }
+    pending().await
+}
+
+/// Tells the pumps, once the command is over, when to stop waiting for it and for our reader.
+async fn wind_down<Never>(lifetime: &Lifetime<'_>, end: &End, phase: &watch::Sender<Phase>) -> Never {
+    if !end.stopped {
+        let draining = async {
+            sleep(LINGER).await;
+            phase.send_replace(Phase::Draining);
+            pending().await
+        };
+        let interrupt = tokio::select! {
+            interrupt = lifetime.control.interrupted() => interrupt,
+            never = draining => never,
+        };
+        lifetime.stop_survivors(interrupt).await;
+    }
+    phase.send_replace(Phase::Draining);
+    sleep(READER_PATIENCE).await;
+    phase.send_replace(Phase::Abandoning);
+    pending().await
+}

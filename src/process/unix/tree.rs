@@ -1,0 +1,232 @@
+//! The command and all that it started, wherever they have moved to.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use nix::errno::Errno;
+use nix::libc;
+use nix::sys::signal::{Signal, kill, killpg};
+use nix::sys::stat::fstat;
+use nix::unistd::{Pid, getpgrp, getpid};
+
+use super::lifeline::Lifeline;
+use super::{table, terminal};
+use crate::process::control::lock;
+use crate::process::{Exit, Interrupt};
+use crate::spec::{Input, Spec};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grouping {
+    /// In a terminal the command stays in our process group, as it would be bare. Handing the terminal
+    /// to a group of its own would hide Ctrl-C from us and from the script or pager around us.
+    Shared,
+    OwnGroup,
+    /// A command that gets no stdin fails to open the terminal, instead of freezing on it for good.
+    OwnSession,
+}
+
+impl Grouping {
+    pub fn for_input(input: &Input) -> Grouping {
+        match (terminal::controlling(), input) {
+            (None, _) => Grouping::OwnGroup,
+            (Some(_), Input::Inherit) => Grouping::Shared,
+            (Some(_), _) => Grouping::OwnSession,
+        }
+    }
+}
+
+/// The leader is reaped only when this is dropped, so until then its pid and group cannot be reused.
+pub struct Tree {
+    leader: Pid,
+    own_group: bool,
+    adopts_orphans: bool,
+    spawned_at: Instant,
+    pipe_inodes: Vec<u64>,
+    ptys: Vec<OwnedFd>,
+    /// Everything ever found in the tree, since a parent's death cuts the trail to its children.
+    known: Mutex<HashSet<(u64, i32)>>,
+    released: AtomicBool,
+    _lifeline: Lifeline,
+}
+
+struct Member {
+    pid: Pid,
+    group: i32,
+    is_stopped: bool,
+    /// A didrun further down passes signals to this one itself.
+    is_delegated: bool,
+}
+
+impl Tree {
+    /// Does all that can fail, and returns the step that follows the spawn.
+    pub fn prepare(
+        grouping: Grouping,
+        spec: &Spec,
+        outputs: [&OwnedFd; 2],
+    ) -> io::Result<impl FnOnce(Pid) -> Tree + use<>> {
+        let mut lifeline = Lifeline::new()?;
+        let (own_group, adopts_orphans) = (grouping != Grouping::Shared, spec.sole_child);
+        let (mut pipe_inodes, mut ptys) = (Vec::new(), Vec::new());
+        for output in outputs {
+            if spec.tty { ptys.push(output.try_clone()?) } else { pipe_inodes.push(fstat(output)?.st_ino) }
+        }
+        #[cfg(target_os = "linux")]
+        if adopts_orphans {
+            let _ = nix::sys::prctl::set_child_subreaper(true);
+        }
+        Ok(move |leader: Pid| {
+            lifeline.attach(if own_group { -leader.as_raw() } else { leader.as_raw() });
+            Tree {
+                leader,
+                own_group,
+                adopts_orphans,
+                spawned_at: Instant::now(),
+                pipe_inodes,
+                ptys,
+                known: Mutex::default(),
+                released: AtomicBool::new(false),
+                _lifeline: lifeline,
+            }
+        })
+    }
+
+    /// On a thread of its own: waiting by SIGCHLD would fight with libuv over the handler.
+    pub async fn exit(&self) -> io::Result<Exit> {
+        let (leader, adopts_orphans) = (self.leader, self.adopts_orphans);
+        tokio::task::spawn_blocking(move || wait_without_reaping(leader, adopts_orphans)).await?
+    }
+
+    /// Reaches each member once.
+    pub fn signal(&self, interrupt: Interrupt) {
+        let Ok(signal) = Signal::try_from(interrupt.signal) else { return };
+        let members = self.members();
+        self.send(&members, signal, |member| member.is_delegated || has_had(member, interrupt));
+        for member in members.iter().filter(|member| member.is_stopped) {
+            let _ = kill(member.pid, Signal::SIGCONT);
+        }
+    }
+
+    pub fn kill(&self) {
+        self.send(&self.members(), Signal::SIGKILL, |_| false);
+    }
+
+    pub fn suspend(&self, interrupt: Interrupt) {
+        // A group with no terminal takes no notice of SIGTSTP.
+        let signal = if self.own_group { Signal::SIGSTOP } else { Signal::SIGTSTP };
+        self.send(&self.members(), signal, |member| has_had(member, interrupt));
+    }
+
+    pub fn resume(&self) {
+        self.send(&self.members(), Signal::SIGCONT, |_| false);
+    }
+
+    pub fn resize(&self) {
+        if !self.ptys.is_empty() {
+            self.ptys.iter().for_each(terminal::copy_size_to);
+            self.send(&self.members(), Signal::SIGWINCH, |_| false);
+        }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        !self.members().is_empty()
+    }
+
+    /// The run is over, and whatever it left in the background may stay.
+    pub fn release(&self) {
+        self.released.store(true, Ordering::Relaxed);
+    }
+
+    fn send(&self, members: &[Member], signal: Signal, spared: impl Fn(&Member) -> bool) {
+        // The group first: that is atomic, so nothing forked meanwhile is missed.
+        if self.own_group {
+            let _ = killpg(self.leader, signal);
+        }
+        for member in members {
+            if !(self.own_group && member.group == self.leader.as_raw()) && !spared(member) {
+                let _ = kill(member.pid, signal);
+            }
+        }
+    }
+
+    /// The living members, parents first.
+    fn members(&self) -> Vec<Member> {
+        let table = table::read(self.spawned_at);
+        let (leader, ourselves) = (self.leader.as_raw(), getpid().as_raw());
+        let Some(first) = table.iter().position(|entry| entry.pid == leader) else {
+            // Without /proc, the leader and its group are all that can be reached.
+            let leader = Member { pid: self.leader, group: leader, is_stopped: false, is_delegated: false };
+            return kill(self.leader, None).map(|()| leader).into_iter().collect();
+        };
+        let mut known = lock(&self.known);
+        // For each member, whether its children are delegated.
+        let mut delegates = HashMap::new();
+        let mut members = Vec::new();
+        // Nothing older than the leader is ever ours, whatever descriptors it has been handed.
+        for entry in &table[first..] {
+            let belongs = entry.pid == leader
+                || entry.group == leader
+                || delegates.contains_key(&entry.parent)
+                || known.contains(&entry.birth())
+                || (self.adopts_orphans && entry.parent == ourselves)
+                || (entry.parent != ourselves && entry.writes_to(&self.pipe_inodes));
+            if belongs {
+                let is_delegated = delegates.get(&entry.parent) == Some(&true);
+                delegates.insert(entry.pid, is_delegated || entry.is_didrun);
+                known.insert(entry.birth());
+                let (pid, group, is_stopped) = (Pid::from_raw(entry.pid), entry.group, entry.is_stopped);
+                members.extend((!entry.is_zombie).then_some(Member { pid, group, is_stopped, is_delegated }));
+            }
+        }
+        members
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        if !*self.released.get_mut() {
+            self.kill();
+        }
+        let leader = self.leader;
+        if !reap(leader, libc::WNOHANG) {
+            let _ = std::thread::Builder::new().spawn(move || reap(leader, 0));
+        }
+    }
+}
+
+fn has_had(member: &Member, interrupt: Interrupt) -> bool {
+    interrupt.from_terminal && member.group == getpgrp().as_raw()
+}
+
+/// False if it is still running.
+fn reap(pid: Pid, options: libc::c_int) -> bool {
+    // SAFETY: a null status is allowed.
+    unsafe { libc::waitpid(pid.as_raw(), std::ptr::null_mut(), options) != 0 }
+}
+
+/// nix has no waitid on macOS, and fails on a death by a real-time signal.
+fn wait_without_reaping(leader: Pid, adopts_orphans: bool) -> io::Result<Exit> {
+    let whom = if adopts_orphans { libc::P_ALL } else { libc::P_PID };
+    loop {
+        // SAFETY: siginfo_t is plain data, and waitid fills in the fields that are read here.
+        let (pid, cause, status) = unsafe {
+            let mut info: libc::siginfo_t = std::mem::zeroed();
+            let flags = libc::WEXITED | libc::WNOWAIT;
+            match Errno::result(libc::waitid(whom, leader.as_raw() as libc::id_t, &mut info, flags)) {
+                Err(Errno::EINTR) => continue,
+                waited => waited?,
+            };
+            (Pid::from_raw(info.si_pid()), info.si_code, info.si_status())
+        };
+        match cause {
+            _ if pid != leader => drop(reap(pid, libc::WNOHANG)),
+            libc::CLD_EXITED => return Ok(Exit::Code((status & 0xff).into())),
+            libc::CLD_KILLED | libc::CLD_DUMPED => return Ok(Exit::Signal(status)),
+            // macOS also reports a stopped child, again and again until it is continued.
+            _ => std::thread::sleep(std::time::Duration::from_millis(20)),
+        }
+    }
+}

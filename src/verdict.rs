@@ -1,0 +1,54 @@
+//! From checks and a status to a state, and from a state to an exit code. Nothing here has effects.
+
+use crate::outcome::{Outcome, State};
+use crate::process::signal_number;
+
+pub const EXIT_FAILED: i64 = 1;
+pub const EXIT_NO_VERDICT: i64 = 2;
+pub const EXIT_DID_NOT_RUN: i64 = 3;
+pub const EXIT_WRONG_FAILURE: i64 = 4;
+pub const CODE_TIMED_OUT: i64 = 124;
+
+pub fn code_for_signal(signal: i32) -> i64 {
+    128 + i64::from(signal)
+}
+
+/// `failed_otherwise` is a failure that the status does not show: one that the runner reported, or
+/// output that was lost.
+pub fn has_failed(outcome: &Outcome, failed_otherwise: bool) -> bool {
+    outcome.code != 0 || outcome.killed || outcome.interrupted.is_some() || failed_otherwise
+}
+
+pub fn state(outcome: &Outcome, failed: bool) -> State {
+    if outcome.checks.is_empty() || !outcome.checks.iter().all(|check| check.satisfied) {
+        State::DidNotRun
+    } else if !failed {
+        State::RanAndPassed
+    } else if outcome.expected_failure.as_ref().is_none_or(|expected| expected.satisfied) {
+        State::RanAndFailed
+    } else {
+        State::RanAndFailedWrongly
+    }
+}
+
+/// Whether didrun means something of its own by this exit code.
+pub fn is_reserved(code: i64) -> bool {
+    matches!(code, EXIT_NO_VERDICT | EXIT_DID_NOT_RUN | EXIT_WRONG_FAILURE)
+}
+
+pub fn exit_code_for_interrupt(signal_name: &str) -> i64 {
+    signal_number(signal_name).map_or(EXIT_FAILED, code_for_signal)
+}
+
+pub fn exit_code(outcome: &Outcome) -> i64 {
+    if let Some(signal) = &outcome.interrupted {
+        return exit_code_for_interrupt(signal);
+    }
+    match outcome.state {
+        State::DidNotRun => EXIT_DID_NOT_RUN,
+        State::RanAndPassed => 0,
+        State::RanAndFailedWrongly => EXIT_WRONG_FAILURE,
+        State::RanAndFailed if outcome.code == 0 || is_reserved(outcome.code) => EXIT_FAILED,
+        State::RanAndFailed => outcome.code,
+    }
+}
