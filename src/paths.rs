@@ -25,7 +25,11 @@ impl PathPattern {
     /// A path that exists as typed, or is no valid glob, is that path.
     pub fn new(typed: &Path, directory: &Path) -> PathPattern {
         let glob = directory.join(typed).symlink_metadata().is_err().then(|| Glob::new(typed)).flatten();
-        PathPattern { directory: directory.to_owned(), typed: typed.to_owned(), glob }
+        PathPattern { glob, ..PathPattern::literal(typed, directory) }
+    }
+
+    pub fn literal(typed: &Path, directory: &Path) -> PathPattern {
+        PathPattern { directory: directory.to_owned(), typed: typed.to_owned(), glob: None }
     }
 
     pub fn is_glob(&self) -> bool {

@@ -20,7 +20,7 @@ const FINE_TICK: Duration = Duration::from_millis(if cfg!(windows) { 17 } else {
 const COARSE_TICK: Duration = Duration::from_secs(2);
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Snapshot(BTreeMap<Vec<u8>, Stamp>);
+pub struct Snapshot(BTreeMap<String, Stamp>);
 
 #[derive(Serialize, Deserialize)]
 struct Stamp {
@@ -53,8 +53,9 @@ pub struct Changes {
     pub existed: bool,
 }
 
-fn key(path: &Path) -> Vec<u8> {
-    path.as_os_str().as_encoded_bytes().to_vec()
+/// Text, so that a snapshot can pass through JSON.
+fn key(path: &Path) -> String {
+    path.as_os_str().as_encoded_bytes().escape_ascii().to_string()
 }
 
 fn statuses(pattern: &PathPattern, directory: &Path) -> impl Iterator<Item = (PathBuf, Metadata)> {
@@ -83,7 +84,8 @@ impl Snapshot {
     }
 
     pub fn changes(&self, typed: &Path, directory: &Path) -> Changes {
-        let pattern = PathPattern::new(typed, directory);
+        let existed_as_typed = self.0.contains_key(&key(typed));
+        let pattern = if existed_as_typed { PathPattern::literal } else { PathPattern::new }(typed, directory);
         let (mut written, mut stale) = (Vec::new(), Vec::new());
         for (path, status) in statuses(&pattern, directory) {
             let change = match self.0.get(&key(&path)) {
