@@ -22,6 +22,8 @@ pub mod verdict;
 
 pub mod run;
 
+pub mod once;
+
 pub mod render;
 
 pub mod cli;

@@ -41,6 +41,11 @@ pub fn validate(baseline: &Baseline, evidence: &[Evidence]) -> Result<(), Error>
     Ok(())
 }
 
+/// What is looked for.
+pub fn name(baseline: &Baseline) -> String {
+    format!("the count keeps up with {}", baseline.path.display())
+}
+
 impl Floor {
     pub fn load(baseline: &Baseline, directory: &Path) -> Result<Floor, Error> {
         let file = directory.join(&baseline.path);
@@ -69,7 +74,7 @@ impl Floor {
         let counted = count.map_or("no count".into(), |count| count.to_string());
         let needed = if committed.fract() == 0.0 { floor.ceil() } else { floor };
         Some(Check {
-            name: format!("the count keeps up with {}", self.settings.path.display()),
+            name: name(&self.settings),
             satisfied,
             detail: format!(
                 "{counted} against a baseline of {committed} (needed {needed}, with {tolerance}% tolerance)"

@@ -1,0 +1,62 @@
+//! Runs blocking work off the async thread, and tells it when nobody is waiting for it any more.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::Doubt;
+use crate::error::Error;
+use crate::process::Control;
+
+/// Long enough for cancelled work to notice, and to end the git processes that it started.
+const CANCEL_GRACE: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    fn request(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn check(&self) -> Result<(), Doubt> {
+        if self.0.load(Ordering::Relaxed) { Err(Doubt::Interrupted) } else { Ok(()) }
+    }
+}
+
+/// Stops the blocking work behind a future when the run is interrupted, or the future is dropped.
+pub struct Interruptible<'a> {
+    control: &'a Control,
+    pub cancel: Cancel,
+}
+
+impl Interruptible<'_> {
+    pub fn new(control: &Control) -> Interruptible<'_> {
+        Interruptible { control, cancel: Cancel::default() }
+    }
+
+    pub async fn run<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
+        let mut work = pin!(work);
+        tokio::select! {
+            biased;
+            _ = self.control.interrupted() => {}
+            done = &mut work => return Ok(done),
+        }
+        self.cancel.request();
+        let _ = tokio::time::timeout(CANCEL_GRACE, work).await;
+        Err(Error::Interrupted)
+    }
+}
+
+impl Drop for Interruptible<'_> {
+    fn drop(&mut self) {
+        self.cancel.request();
+    }
+}
+
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}

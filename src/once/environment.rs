@@ -1,0 +1,44 @@
+//! The directory and variables that the command gets. `once` reads no others.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use super::Doubt;
+
+#[derive(Clone)]
+pub struct Environment {
+    /// Absolute, with symlinks resolved.
+    pub cwd: PathBuf,
+    pub vars: Vec<(OsString, OsString)>,
+}
+
+impl Environment {
+    /// Whatever is not given is this process's own.
+    pub fn new(cwd: Option<&Path>, vars: Option<&[(OsString, OsString)]>) -> Environment {
+        let cwd = cwd.unwrap_or(Path::new("."));
+        Environment {
+            // A directory that cannot be resolved fails later, where the cause can be named.
+            cwd: dunce::canonicalize(cwd).unwrap_or_else(|_| cwd.to_owned()),
+            vars: vars.map_or_else(|| std::env::vars_os().collect(), <[_]>::to_vec),
+        }
+    }
+
+    pub fn var(&self, name: &str) -> Option<&OsStr> {
+        let is_wanted =
+            |key: &OsStr| if cfg!(windows) { key.eq_ignore_ascii_case(name) } else { key == name };
+        self.vars.iter().rfind(|(key, _)| is_wanted(key)).map(|(_, value)| value.as_os_str())
+    }
+
+    /// An empty value counts as unset: CI systems give that for a secret they withhold.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.var(name).and_then(OsStr::to_str).filter(|value| !value.is_empty())
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        self.text(name).is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+    }
+
+    pub(super) fn find_program(&self, name: &str) -> Result<PathBuf, Doubt> {
+        which::which_in(name, self.var("PATH"), &self.cwd).map_err(|_| Doubt::Git("it is not on PATH".into()))
+    }
+}

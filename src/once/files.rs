@@ -1,0 +1,112 @@
+//! Reading, replacing and pruning the small files that `once` keeps.
+
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+const TEMPORARY_PREFIX: &str = ".partial-";
+/// A temporary file this old was left by a killed process.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+
+#[derive(Clone, Copy)]
+pub struct Bound {
+    pub files: usize,
+    pub bytes: u64,
+}
+
+/// `None` if there is no such file.
+pub fn read(path: &Path, max_bytes: u64) -> io::Result<Option<Vec<u8>>> {
+    let read_if_small = |metadata: fs::Metadata| {
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if metadata.len() > max_bytes {
+            return Err(io::Error::other(format!("it is over {max_bytes} bytes")));
+        }
+        fs::read(path)
+    };
+    unless_missing(fs::metadata(path).and_then(read_if_small))
+}
+
+pub fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
+/// Readers see the old content or the new, never a part. Nothing is synced: every format has a checksum.
+pub fn replace(directory: &Path, name: &str, content: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(directory)?;
+    // tempfile's own files are private to their owner, and a store may be shared between users.
+    let mut file = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(directory, |path| File::create_new(path))?;
+    file.as_file_mut().write_all(content)?;
+    file.persist(directory.join(name))?;
+    Ok(())
+}
+
+/// Removes the oldest files until the rest are within `bound`. The newest always stays.
+pub fn prune(directory: &Path, bound: Bound) {
+    let mut kept = Vec::new();
+    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+        let Ok((modified, size)) = entry.metadata().and_then(|about| Ok((about.modified()?, about.len())))
+        else {
+            continue;
+        };
+        if !entry.file_name().as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes()) {
+            kept.push((Reverse(modified), size, entry.path()));
+        } else if modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    kept.sort();
+    let mut bytes = 0;
+    for (newer, (_, size, path)) in kept.iter().enumerate() {
+        bytes += size;
+        if newer > 0 && (newer >= bound.files || bytes > bound.bytes) {
+            // Another process may be pruning too.
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+
+    fn pruned(names_and_ages: &[(&str, u64)], bound: Bound) -> Vec<String> {
+        let directory = tempfile::tempdir().unwrap();
+        for (name, age) in names_and_ages {
+            replace(directory.path(), name, b"0123456789").unwrap();
+            let file = File::options().write(true).open(directory.path().join(name)).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(*age)).unwrap();
+        }
+        prune(directory.path(), bound);
+        let left = fs::read_dir(&directory).unwrap().map(|entry| entry.unwrap().file_name());
+        let mut left: Vec<String> = left.map(|name| name.into_string().unwrap()).collect();
+        left.sort();
+        left
+    }
+
+    #[test]
+    fn pruning_keeps_the_newest_within_both_bounds() {
+        let files = [("a", 30), ("b", 10), ("c", 20)];
+        assert_eq!(pruned(&files, Bound { files: 2, bytes: 100 }), ["b", "c"]);
+        assert_eq!(pruned(&files, Bound { files: 9, bytes: 20 }), ["b", "c"]);
+        assert_eq!(pruned(&files, Bound { files: 9, bytes: 1 }), ["b"]);
+    }
+
+    #[test]
+    fn pruning_removes_only_abandoned_temporary_files() {
+        let files = [(".partial-old", 7200), (".partial-new", 1)];
+        assert_eq!(pruned(&files, Bound { files: 1, bytes: 1 }), [".partial-new"]);
+    }
+}

@@ -1,0 +1,21 @@
+//! Finds the files that a job's options name.
+
+use std::path::Path;
+
+use super::job::Job;
+use super::tree::NamedFiles;
+use crate::paths::PathPattern;
+use crate::spec::Evidence;
+
+pub fn named_files(job: &Job, cwd: &Path) -> NamedFiles {
+    let baseline = job.terms.baseline.as_ref().map(|baseline| baseline.path.clone());
+    let report = job.report.as_ref().map(|report| report.0.clone().into());
+    let mut named = NamedFiles { baseline, report, ..NamedFiles::default() };
+    for typed in job.terms.evidence.iter().filter_map(Evidence::written_path) {
+        // The local store is in there, and changes with every run.
+        let files = PathPattern::new(typed, cwd)
+            .files_with(|walk| _ = walk.filter_entry(|entry| entry.file_name() != ".git"));
+        if files == [typed] { named.outputs.extend(files) } else { named.covered.extend(files) }
+    }
+    named
+}

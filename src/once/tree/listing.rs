@@ -1,0 +1,186 @@
+//! Finds the files that are on disk now: what git lists, and what lies behind the symlinks, submodules and
+//! nested repositories among them, where git stops.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use bstr::{BString, ByteSlice, ByteVec};
+
+use super::entry::{Entry, on_disk, unreadable};
+use super::git::{Git, Repo};
+use super::parallel::for_each_batch;
+use super::selection::Selection;
+use super::status::{Kind, Reader, Status};
+use crate::once::Doubt;
+use crate::once::files::unless_missing;
+
+pub const MAX_LINKED_FILES: usize = 200_000;
+const PATHS_PER_BATCH: usize = 1024;
+
+pub struct Lister<'a> {
+    pub git: &'a Git,
+    pub root: &'a Path,
+}
+
+impl Lister<'_> {
+    /// Sorted. What `selection` excludes is listed but not looked into.
+    pub fn work_tree(&self, selection: &Selection) -> Result<Vec<Entry>, Doubt> {
+        let mut entries = self.repository(b"", Repo::Outermost)?;
+        sort(&mut entries);
+        let behind = self.behind(&entries, selection)?;
+        entries.retain(|entry| entry.status.kind != Kind::Directory);
+        if !behind.is_empty() {
+            entries.extend(behind);
+            sort(&mut entries);
+        }
+        Ok(entries)
+    }
+
+    /// Sorted. Those of `paths` that exist, whether or not git ignores them.
+    pub fn named(&self, paths: Vec<BString>) -> Result<Vec<Entry>, Doubt> {
+        let mut entries = self.existing(paths, false)?;
+        let links = entries.iter().filter(|entry| entry.status.kind == Kind::Symlink);
+        let targets: Vec<Entry> =
+            links.filter_map(|link| self.target(link).transpose()).collect::<Result<_, _>>()?;
+        entries.extend(targets);
+        sort(&mut entries);
+        Ok(entries)
+    }
+
+    fn repository(&self, prefix: &[u8], repo: Repo) -> Result<Vec<Entry>, Doubt> {
+        let directory = on_disk(self.root, prefix);
+        let paths = |output: Vec<u8>| {
+            // A nested repository is listed as `name/`.
+            let names = output.split_str("\0").map(|name| name.strip_suffix(b"/").unwrap_or(name));
+            names.filter(|name| !name.is_empty()).map(|name| [prefix, name].concat().into()).collect()
+        };
+        let tracked = self.git.tracked(&directory, repo)?;
+        // The slow search for untracked files goes on while the tracked ones are looked at.
+        let untracked = self.git.untracked(&directory, repo)?;
+        let mut entries = self.existing(paths(tracked.finish()?), true)?;
+        entries.extend(self.existing(paths(untracked.finish()?), false)?);
+        Ok(entries)
+    }
+
+    fn existing(&self, paths: Vec<BString>, is_tracked: bool) -> Result<Vec<Entry>, Doubt> {
+        let mut found: Vec<(BString, Option<Status>)> = paths.into_iter().map(|path| (path, None)).collect();
+        for_each_batch(&mut found, PATHS_PER_BATCH, &self.git.cancel, |batch| {
+            let mut reader = Reader::new(self.root);
+            batch.iter_mut().try_for_each(|(path, status)| {
+                *status = unless_missing(reader.read(path)).map_err(unreadable(path))?;
+                Ok(())
+            })
+        })?;
+        let mut entries = Vec::with_capacity(found.len());
+        entries.extend(
+            found
+                .into_iter()
+                .filter_map(|(path, status)| Some(Entry { path, status: status?, is_tracked, hash: None })),
+        );
+        Ok(entries)
+    }
+
+    fn behind(&self, listed: &[Entry], selection: &Selection) -> Result<Vec<Entry>, Doubt> {
+        let leads_on = |entry: &&Entry| {
+            matches!(entry.status.kind, Kind::Symlink | Kind::Directory) && !selection.excludes(&entry.path)
+        };
+        // Each comes with the linked directories passed on the way to it, so that a cycle ends.
+        let mut pending: Vec<(Entry, Vec<PathBuf>)> =
+            listed.iter().filter(leads_on).map(|entry| (entry.clone(), Vec::new())).collect();
+        let mut found = Vec::new();
+        let mut linked_files = 0;
+        while let Some((entry, mut passed)) = pending.pop() {
+            self.git.cancel.check()?;
+            let children = match entry.status.kind {
+                Kind::Directory => self.children(&entry.path)?,
+                _ => self.through_link(&entry, listed, &mut passed)?,
+            };
+            linked_files += if passed.is_empty() { 0 } else { children.len() };
+            if linked_files > MAX_LINKED_FILES {
+                let link = self.first_link_on(&entry.path).to_str_lossy().into_owned();
+                return Err(Doubt::TooManyLinkedFiles { link, limit: MAX_LINKED_FILES });
+            }
+            pending.extend(children.iter().filter(leads_on).map(|child| (child.clone(), passed.clone())));
+            found.extend(children.into_iter().filter(|child| child.status.kind != Kind::Directory));
+        }
+        Ok(found)
+    }
+
+    fn through_link(
+        &self,
+        link: &Entry,
+        listed: &[Entry],
+        passed: &mut Vec<PathBuf>,
+    ) -> Result<Vec<Entry>, Doubt> {
+        match self.target(link)? {
+            Some(target) if target.status.kind == Kind::Directory => {}
+            file_or_nothing => return Ok(Vec::from_iter(file_or_nothing)),
+        }
+        let target = dunce::canonicalize(on_disk(self.root, &link.path)).map_err(unreadable(&link.path))?;
+        if passed.contains(&target) {
+            return Ok(Vec::new());
+        }
+        // Within the repository git's list is used, so that ignored files stay out behind a link too.
+        let prefix = target.strip_prefix(self.root).ok().map(|inside| as_prefix(&slashed(inside)));
+        passed.push(target);
+        match prefix.map(|prefix| (prefix.len(), under(listed, &prefix))) {
+            None | Some((_, [])) => self.children(&link.path),
+            Some((prefix_length, entries)) => {
+                let through =
+                    |entry: &Entry| [&link.path[..], b"/", &entry.path[prefix_length..]].concat().into();
+                Ok(entries.iter().map(|entry| Entry { path: through(entry), ..entry.clone() }).collect())
+            }
+        }
+    }
+
+    /// `None` for a link that leads nowhere, or round in a circle.
+    fn target(&self, link: &Entry) -> Result<Option<Entry>, Doubt> {
+        match Status::of_target(&on_disk(self.root, &link.path)) {
+            Ok(status) => Ok(Some(Entry { status, ..link.clone() })),
+            Err(error) if super::status::is_link_cycle(&error) => Ok(None),
+            Err(error) => unless_missing(Err(error)).map_err(unreadable(&link.path)),
+        }
+    }
+
+    fn children(&self, path: &[u8]) -> Result<Vec<Entry>, Doubt> {
+        let (directory, prefix) = (on_disk(self.root, path), as_prefix(path));
+        if directory.join(".git").exists() {
+            return self.repository(&prefix, Repo::Nested);
+        }
+        let paths = fs::read_dir(directory).and_then(|children| {
+            children
+                .map(|child| Ok([&prefix[..], &Vec::from_os_str_lossy(&child?.file_name())].concat().into()))
+                .collect()
+        });
+        self.existing(paths.map_err(unreadable(path))?, false)
+    }
+
+    fn first_link_on<'p>(&self, path: &'p [u8]) -> &'p [u8] {
+        let mut ancestors = path.find_iter("/").map(|slash| &path[..slash]);
+        ancestors.find(|ancestor| on_disk(self.root, ancestor).is_symlink()).unwrap_or(path)
+    }
+}
+
+pub fn sort(entries: &mut Vec<Entry>) {
+    if !entries.is_sorted_by(|a, b| a.order() < b.order()) {
+        // This sort merges runs, and git's two lists are each sorted already.
+        entries.sort_by(|a, b| a.order().cmp(&b.order()));
+        entries.dedup_by(|a, b| a.order() == b.order());
+    }
+}
+
+/// Those of the sorted `entries` whose path starts with `prefix`.
+pub fn under<'e>(entries: &'e [Entry], prefix: &[u8]) -> &'e [Entry] {
+    let from_prefix = &entries[entries.partition_point(|entry| entry.path.as_slice() < prefix)..];
+    &from_prefix[..from_prefix.partition_point(|entry| entry.path.starts_with(prefix))]
+}
+
+/// `a/b/` for `a/b`, and nothing for the root.
+pub fn as_prefix(directory: &[u8]) -> Vec<u8> {
+    if directory.is_empty() { Vec::new() } else { [directory, b"/"].concat() }
+}
+
+pub fn slashed(path: &Path) -> BString {
+    let bytes = Vec::from_path_lossy(path);
+    if cfg!(windows) { bytes.replace("\\", "/").into() } else { bytes.into_owned().into() }
+}

@@ -1,0 +1,98 @@
+//! The sorted list of paths and hashes that a digest is the hash of. Keeping it lets us say what changed.
+
+use blake3::OUT_LEN;
+use bstr::ByteSlice;
+use itertools::{EitherOrBoth, Itertools};
+use serde::Serialize;
+
+use super::entry::Entry;
+
+/// A run of rows: kind, hash, path, NUL.
+pub struct Manifest {
+    bytes: Vec<u8>,
+    pub digest: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FileChange {
+    pub change: Change,
+    pub path: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Added,
+    Removed,
+    Changed,
+}
+
+impl Manifest {
+    pub fn from_bytes(bytes: Vec<u8>) -> Manifest {
+        Manifest { digest: blake3::hash(&bytes).to_string(), bytes }
+    }
+
+    pub(super) fn of(entries: &[Entry]) -> Manifest {
+        let mut bytes = Vec::with_capacity(entries.iter().map(|entry| entry.path.len() + OUT_LEN + 2).sum());
+        for entry in entries {
+            Row::of(entry).expect("every entry of a snapshot is hashed").append_to(&mut bytes);
+        }
+        Manifest::from_bytes(bytes)
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn changes_since(&self, earlier: &Manifest) -> Vec<FileChange> {
+        let pairs = earlier.rows().merge_join_by(self.rows(), |old, new| old.order().cmp(&new.order()));
+        let changes = pairs.filter_map(|pair| match pair {
+            EitherOrBoth::Left(old) => Some((Change::Removed, old.path)),
+            EitherOrBoth::Right(new) => Some((Change::Added, new.path)),
+            EitherOrBoth::Both(old, new) => (old.hash != new.hash).then_some((Change::Changed, new.path)),
+        });
+        // A new kind, such as an execute bit, shows as one row removed and another added.
+        let changes = changes.coalesce(|a, b| match a.1 == b.1 {
+            true => Ok((if a.0 == b.0 { a.0 } else { Change::Changed }, a.1)),
+            false => Err((a, b)),
+        });
+        changes.map(|(change, path)| FileChange { change, path: path.to_str_lossy().into_owned() }).collect()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        let mut rest = self.bytes.as_slice();
+        std::iter::from_fn(move || Row::take(&mut rest))
+    }
+}
+
+pub(super) struct Row<'a> {
+    kind: u8,
+    pub hash: &'a [u8; OUT_LEN],
+    path: &'a [u8],
+}
+
+impl<'a> Row<'a> {
+    pub fn of(entry: &'a Entry) -> Option<Row<'a>> {
+        let (path, kind) = entry.order();
+        Some(Row { kind, hash: entry.hash.as_ref()?.as_bytes(), path })
+    }
+
+    pub fn take(bytes: &mut &'a [u8]) -> Option<Row<'a>> {
+        let (&kind, rest) = bytes.split_first()?;
+        let (hash, rest) = rest.split_first_chunk()?;
+        let end = memchr::memchr(0, rest)?;
+        *bytes = &rest[end + 1..];
+        Some(Row { kind, hash, path: &rest[..end] })
+    }
+
+    pub fn append_to(&self, bytes: &mut Vec<u8>) {
+        bytes.push(self.kind);
+        bytes.extend_from_slice(self.hash);
+        bytes.extend_from_slice(self.path);
+        bytes.push(0);
+    }
+
+    pub fn order(&self) -> (&'a [u8], u8) {
+        (self.path, self.kind)
+    }
+}
