@@ -7,6 +7,8 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
 use super::flags::RunFlags;
+use super::history::HistoryFlags;
+use super::once::OnceFlags;
 use crate::error::Error;
 use crate::verdict::EXIT_NO_VERDICT;
 
@@ -45,6 +47,16 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 pub enum Subcommand {
+    /// Run a check, unless this exact code has passed it before
+    #[command(override_usage = "didrun once [NAME] EVIDENCE... [OPTIONS] -- COMMAND...")]
+    Once(OnceFlags),
+    /// Say whether `once` would skip a check, and what has changed since it passed
+    #[command(
+        override_usage = "didrun why [NAME]\n       didrun why [NAME] EVIDENCE... [OPTIONS] -- COMMAND..."
+    )]
+    Why(OnceFlags),
+    /// List the results of `once`, its flaky checks and the time it saved
+    History(HistoryFlags),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, as roff

@@ -3,7 +3,9 @@
 mod args;
 mod console;
 mod flags;
+mod history;
 mod manual;
+mod once;
 mod signals;
 mod single;
 mod values;
@@ -60,6 +62,9 @@ fn supervise(invocation: Invocation) -> Result<i64, Error> {
 async fn dispatch(Invocation { cli, command }: Invocation, context: &Context) -> Result<i64, Error> {
     match cli.subcommand {
         None => single::main(cli.run, command, context).await,
+        Some(Subcommand::Once(flags)) => once::once(flags, command, context).await,
+        Some(Subcommand::Why(flags)) => once::why(flags, command, context).await,
+        Some(Subcommand::History(flags)) => history::main(flags, context).await,
         Some(Subcommand::Completions { shell }) => context.console.result(&manual::completions(shell)).await,
         Some(Subcommand::Man) => context.console.result(&manual::page()).await,
     }

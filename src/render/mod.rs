@@ -1,4 +1,7 @@
 //! Results as text for people and for other programs. Nothing here prints.
 
+pub mod history;
+pub mod history_page;
+pub mod once;
 pub mod palette;
 pub mod text;

@@ -3,6 +3,7 @@
 
 mod evidence;
 mod files;
+mod once;
 mod pipes;
 mod stopping;
 mod support;

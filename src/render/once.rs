@@ -1,0 +1,58 @@
+//! What `once` and `why` say.
+
+use super::history::title;
+use crate::once::clock::span;
+use crate::once::{Change, Event, Explanation, FileChange, OnceOutcome, Reason, verb};
+use crate::words::one_line;
+
+const LISTED_CHANGES: usize = 100;
+
+pub fn event_line(event: &Event) -> String {
+    let Event::Running { name, reason } = event;
+    let manner = if matches!(reason, Reason::Doubt(_)) { " without skipping" } else { "" };
+    format!("[didrun] {name} running{manner}: {reason}\n")
+}
+
+/// The skip, or what became of the run's result. Empty if there is nothing to add to the report.
+pub fn closing_line(result: &OnceOutcome) -> String {
+    let OnceOutcome { name, outcome, .. } = result;
+    let flaky = if result.flaky { "; it is flaky, having both passed and failed on this code" } else { "" };
+    if result.skipped {
+        return format!("[didrun] {name} skipped: {}{flaky}\n", result.reason);
+    }
+    let news = match &result.warning {
+        Some(warning) => format!(", but was {warning}"),
+        None if result.recorded && outcome.ok => "; it will not run again on this code".to_owned(),
+        None if result.flaky => String::new(),
+        None => return String::new(),
+    };
+    format!("[didrun] {name} {} in {}{news}{flaky}\n", verb(outcome.state), span(outcome.duration_ms))
+}
+
+pub fn explanation(Explanation { name, directory, would_skip, reason, difference }: &Explanation) -> String {
+    let title = title(name, directory.as_deref().unwrap_or_default());
+    let headline = format!("{title} would {}: {reason}", if *would_skip { "be skipped" } else { "run" });
+    let Some(difference) = difference else { return headline + "\n" };
+    let mut text = headline + ". Since its last pass:\n";
+    for part in &difference.parts {
+        text += &format!("  changed  {}\n", one_line(&part.name));
+        if let Some((was, now)) = part.was.as_ref().zip(part.now.as_ref()) {
+            text += &format!("    was  {was}\n    now  {now}\n");
+        }
+    }
+    let Some(files) = &difference.files else {
+        return text + "  changed  some files; that pass's list of them is no longer kept\n";
+    };
+    for FileChange { change, path } in files.iter().take(LISTED_CHANGES) {
+        let change = match change {
+            Change::Added => "added",
+            Change::Removed => "removed",
+            Change::Changed => "changed",
+        };
+        text += &format!("  {change:<9}{}\n", one_line(path));
+    }
+    if let rest @ 1.. = files.len().saturating_sub(LISTED_CHANGES) {
+        text += &format!("  and {rest} more\n");
+    }
+    text
+}

@@ -1,0 +1,71 @@
+//! `why` and `history`.
+
+use super::Repo;
+
+#[test]
+fn why_names_the_files_that_differ_from_the_last_pass() {
+    let repo = Repo::new();
+    repo.skips("didrun why unit").prints("No check called unit has run here yet");
+    repo.passes("check unit").skips("didrun why").prints("unit would be skipped: this exact code passed");
+    repo.given("chmod +x code.txt; rm lib/util.txt; echo a >new");
+    let why = repo.skips("didrun why unit");
+    why.prints("unit would run").prints("  changed  code.txt\n  removed  lib/util.txt\n  added    new\n");
+    let json = repo.skips("cd lib; didrun why --json").json();
+    assert_eq!(
+        (&json[0]["wouldSkip"], &json[0]["difference"]["files"][2]["change"]),
+        (&false.into(), &"added".into())
+    );
+    repo.runs("check unit").says("(changed: code.txt, lib/util.txt, new)");
+}
+
+#[test]
+fn why_shows_other_arguments_and_evidence_and_names_a_variable_without_its_value() {
+    let repo = Repo::new();
+    repo.passes("MODE=secret check --key-env MODE");
+    let asked = repo.skips("SUBCOMMAND=why MODE=secret2 ARGS=--only check --key-env MODE --min 400");
+    asked
+        .prints("changed  the arguments")
+        .prints("\"--only\"")
+        .prints("\"min\":400")
+        .prints("changed  $MODE");
+    assert!(!asked.stdout.contains("secret"));
+    repo.sh("grep -r secret .git/didrun").exits(1);
+
+    repo.runs("check --min 400").exits(3).says("(changed: the evidence, $MODE)");
+    repo.skips("didrun why").prints("would run: this exact code did not run just now");
+    repo.sh("didrun why --tests").exits(2).says("put the command after `--`");
+}
+
+#[test]
+fn history_counts_results_flaky_checks_and_time_saved() {
+    let repo = Repo::new();
+    repo.skips("didrun history").prints("No check has run here yet");
+    repo.passes("DURING='sleep 0.01' check unit")
+        .passes("check lint")
+        .runs("STATUS=1 COUNT=9 check unit --force")
+        .exits(1);
+    let text = repo.skips("didrun history");
+    text.prints("lint: 1 passed, 0 failed, 1 skipped")
+        .prints("unit: 1 passed, 1 failed, 1 skipped")
+        .prints("failed (flaky)");
+
+    let json = repo.skips("didrun history unit --json").json();
+    let [unit] = &json["checks"].as_array().unwrap()[..] else { panic!("{json}") };
+    assert_eq!((&unit["flaky"], unit["results"][2]["count"].as_f64()), (&true.into(), Some(9.0)));
+    assert_eq!(json["savedMs"], unit["results"][0]["durationMs"]);
+    assert_ne!(json["savedMs"], 0);
+    repo.sh("rm -rf .git; GIT_CEILING_DIRECTORIES=$OUTSIDE didrun history")
+        .exits(2)
+        .says("not in a git repository");
+}
+
+#[test]
+fn the_page_charts_each_run_and_keeps_text_as_text() {
+    let repo = Repo::new();
+    repo.given(
+        "mkdir '<script>'; cd '<script>'; check; check; check --force; didrun history --html ../../page.html",
+    );
+    let page = repo.0.read("page.html");
+    assert_eq!((page.matches("<svg").count(), page.matches("<rect").count()), (2, 4));
+    assert!(page.contains("sh in &#60;script&#62;") && !page.contains("<script"));
+}
