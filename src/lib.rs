@@ -24,6 +24,8 @@ pub mod run;
 
 pub mod once;
 
+pub mod each;
+
 pub mod render;
 
 pub mod cli;

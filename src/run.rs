@@ -23,6 +23,12 @@ pub struct Run {
     pub count: Option<f64>,
 }
 
+impl From<Outcome> for Run {
+    fn from(outcome: Outcome) -> Run {
+        Run { outcome, reported: None, result_missing: false, count: None }
+    }
+}
+
 pub async fn run(spec: &Spec, control: &Control) -> Result<Outcome, Error> {
     run_in_full(spec, control, false).await.map(|run| run.outcome)
 }
@@ -68,7 +74,7 @@ pub async fn run_in_full(spec: &Spec, control: &Control, keep_cases: bool) -> Re
     let outcome = &mut run.outcome;
     outcome.checks.extend(floor.as_ref().and_then(|floor| floor.check(run.count)));
     outcome.interrupted = control.interruption().map(|interrupt| process::signal_name(interrupt.signal));
-    let failure_reported = run.reported.as_ref().is_some_and(reports_failure);
+    let failure_reported = run.reported.as_ref().is_some_and(TestRun::shows_failure);
     if failure_reported && outcome.code == 0 {
         outcome.notes.push("It exited 0 but reported failures. Does a pipe hide its status?".into());
     }
@@ -172,10 +178,6 @@ fn gather(
     Ok(Findings { of_evidence, of_failure: seen.next() })
 }
 
-fn reports_failure(run: &TestRun) -> bool {
-    run.tally.failed > 0 || run.errors > 0
-}
-
 /// Two sources tell of the same tests, so one of them speaks for all: one that saw a failure, if any.
 fn sum_up(spec: &Spec, mut outcome: Outcome, findings: Vec<Finding>) -> Run {
     let count = findings.iter().find_map(|finding| finding.count);
@@ -185,7 +187,7 @@ fn sum_up(spec: &Spec, mut outcome: Outcome, findings: Vec<Finding>) -> Run {
         results.iter().any(|result| result.as_ref().is_none_or(|run| run.cut_short.is_some()));
     let count = count.filter(|_| results.is_empty());
     let reported = (results.into_iter().flatten().rev())
-        .max_by_key(|run| (reports_failure(run), run.tally.executed(), run.cases.len()));
+        .max_by_key(|run| (run.shows_failure(), run.tally.executed(), run.cases.len()));
     outcome.tests = reported.as_ref().map(|TestRun { runner, tally, .. }| Tests {
         runner: runner.clone(),
         passed: tally.passed,

@@ -6,6 +6,7 @@ use std::io::Write;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
+use super::each::EachFlags;
 use super::flags::RunFlags;
 use super::history::HistoryFlags;
 use super::once::OnceFlags;
@@ -47,6 +48,8 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 pub enum Subcommand {
+    /// Run the command once for each file, and give each an outcome
+    Each(EachFlags),
     /// Run a check, unless this exact code has passed it before
     #[command(override_usage = "didrun once [NAME] EVIDENCE... [OPTIONS] -- COMMAND...")]
     Once(OnceFlags),

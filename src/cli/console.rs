@@ -1,8 +1,9 @@
 //! didrun's own output. A reader that has stalled never keeps signals or deadlines waiting.
 
+use std::cell::Cell;
 use std::io::{self, IsTerminal};
 
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use crate::error::Error;
 use crate::process::{Control, READER_PATIENCE, Sink};
@@ -12,11 +13,12 @@ use crate::stream::Stream;
 pub struct Console {
     sinks: [Sink; 2],
     control: Control,
+    hurried: Cell<bool>,
 }
 
 impl Console {
     pub fn new(control: Control) -> Console {
-        Console { sinks: Sink::both(), control }
+        Console { sinks: Sink::both(), control, hurried: Cell::new(false) }
     }
 
     pub fn palette(&self, stream: Stream) -> Palette {
@@ -32,7 +34,9 @@ impl Console {
 
     pub async fn write(&self, stream: Stream, text: &str) -> Result<(), Error> {
         let given_up = async {
-            self.control.interrupted().await;
+            if !self.hurried.get() {
+                self.control.interrupted().await;
+            }
             sleep(READER_PATIENCE).await;
         };
         tokio::select! {
@@ -55,8 +59,8 @@ impl Console {
     }
 
     /// After a timeout, not even the report waits long for its reader.
-    pub async fn stderr_in_a_hurry(&self, text: &str) {
-        let _ = timeout(READER_PATIENCE, self.stderr(text)).await;
+    pub fn hurry(&self) {
+        self.hurried.set(true);
     }
 
     pub async fn json(&self, value: &impl serde::Serialize) -> Result<(), Error> {

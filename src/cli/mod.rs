@@ -2,10 +2,12 @@
 
 mod args;
 mod console;
+mod each;
 mod flags;
 mod history;
 mod manual;
 mod once;
+mod reporters;
 mod signals;
 mod single;
 mod values;
@@ -62,6 +64,7 @@ fn supervise(invocation: Invocation) -> Result<i64, Error> {
 async fn dispatch(Invocation { cli, command }: Invocation, context: &Context) -> Result<i64, Error> {
     match cli.subcommand {
         None => single::main(cli.run, command, context).await,
+        Some(Subcommand::Each(flags)) => each::main(flags, command, context).await,
         Some(Subcommand::Once(flags)) => once::once(flags, command, context).await,
         Some(Subcommand::Why(flags)) => once::why(flags, command, context).await,
         Some(Subcommand::History(flags)) => history::main(flags, context).await,

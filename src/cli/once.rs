@@ -7,7 +7,8 @@ use tokio::sync::mpsc;
 
 use super::Context;
 use super::flags::RunFlags;
-use super::single::conclude;
+use super::reporters::Reporters;
+use super::single::{conclude, or_report};
 use crate::error::Error;
 use crate::once::{self, OnceOptions};
 use crate::render::history::nothing_yet;
@@ -66,13 +67,18 @@ pub async fn once(mut flags: OnceFlags, command: Vec<OsString>, context: &Contex
     };
     let work =
         once::once(&spec, &options, &context.control, move |event| _ = sender.send(event_line(&event)));
-    let result = tokio::join!(work, say).0?;
+    let mut reporters = Reporters::new(options.report.as_deref())?;
+    let result = or_report(tokio::join!(work, say).0, &spec, &mut reporters, context).await?;
+    if flags.run.options.json {
+        context.console.json(&result).await?;
+    }
 
     // A skip's one line stands in for the report.
     flags.run.options.quiet |= result.skipped;
-    let code = conclude(&result.outcome, &result, &flags.run.options, context).await?;
+    let closing = closing_line(&result);
+    let code = conclude(result.outcome.into(), &flags.run.options, reporters, context).await?;
     if is_talkative {
-        context.console.stderr_in_a_hurry(&closing_line(&result)).await;
+        context.console.stderr(&closing).await;
     }
     Ok(code)
 }

@@ -4,29 +4,62 @@ use std::ffi::OsString;
 
 use super::Context;
 use super::flags::{OptionFlags, RunFlags};
+use super::reporters::Reporters;
+use crate::each::FileResult;
 use crate::error::Error;
-use crate::outcome::Outcome;
 use crate::render::text;
+use crate::run::{self, Run};
+use crate::spec::Spec;
 use crate::stream::Stream;
-use crate::{run, verdict};
+use crate::verdict;
 
 pub async fn main(flags: RunFlags, command: Vec<OsString>, context: &Context) -> Result<i64, Error> {
-    let outcome = run::run(&flags.spec(command)?, &context.control).await?;
-    conclude(&outcome, &outcome, &flags.options, context).await
+    let (spec, options) = (flags.spec(command)?, &flags.options);
+    let mut reporters = Reporters::new(options.report_junit.as_deref())?;
+    let run = run::run_in_full(&spec, &context.control, options.report_junit.is_some()).await;
+    let run = or_report(run, &spec, &mut reporters, context).await?;
+    if options.json {
+        context.console.json(&run.outcome).await?;
+    }
+    conclude(run, options, reporters, context).await
 }
 
-/// Reports a run in every way that was asked for, and returns the exit code. `json` is what `--json` prints.
+/// A command that could not be run is reported to CI too, or yesterday's report would stand.
+pub async fn or_report<T>(
+    attempt: Result<T, Error>,
+    spec: &Spec,
+    reporters: &mut Reporters,
+    Context { console, .. }: &Context,
+) -> Result<T, Error> {
+    if let Err(error @ (Error::Spawn { .. } | Error::Limit(_))) = &attempt {
+        let result = FileResult::of_error(spec.shown_command().join(" "), error);
+        reporters.add(&result, "no verdict", false, console).await?;
+        reporters.finish(&[], console).await?;
+    }
+    attempt
+}
+
+/// Reports a run in every way but JSON, and returns the exit code.
 pub async fn conclude(
-    outcome: &Outcome,
-    json: &impl serde::Serialize,
+    run: Run,
     options: &OptionFlags,
+    mut reporters: Reporters,
     Context { console, .. }: &Context,
 ) -> Result<i64, Error> {
-    if options.json {
-        console.json(json).await?;
-    } else if !(options.quiet && outcome.ok) {
-        let report = format!("\n[didrun] {}\n", text::report(outcome, console.palette(Stream::Stderr)));
-        if outcome.killed { console.stderr_in_a_hurry(&report).await } else { console.stderr(&report).await }
+    let outcome = &run.outcome;
+    if outcome.killed {
+        console.hurry();
     }
-    Ok(verdict::exit_code(outcome))
+    if !(options.json || (options.quiet && outcome.ok)) {
+        console
+            .stderr(&format!("\n[didrun] {}\n", text::report(outcome, console.palette(Stream::Stderr))))
+            .await;
+    }
+    let code = verdict::exit_code(outcome);
+    if reporters.are_wanted() {
+        let (name, words) = (outcome.command.join(" "), text::verdict_words(outcome.state));
+        reporters.add(&FileResult::of_run(name, run), words, false, console).await?;
+        reporters.finish(&[], console).await?;
+    }
+    Ok(code)
 }

@@ -85,7 +85,8 @@ impl Snapshot {
 
     pub fn changes(&self, typed: &Path, directory: &Path) -> Changes {
         let existed_as_typed = self.0.contains_key(&key(typed));
-        let pattern = if existed_as_typed { PathPattern::literal } else { PathPattern::new }(typed, directory);
+        let pattern =
+            if existed_as_typed { PathPattern::literal } else { PathPattern::new }(typed, directory);
         let (mut written, mut stale) = (Vec::new(), Vec::new());
         for (path, status) in statuses(&pattern, directory) {
             let change = match self.0.get(&key(&path)) {

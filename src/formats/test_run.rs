@@ -49,6 +49,12 @@ pub struct TestRun {
     pub cases: Vec<Case>,
 }
 
+impl TestRun {
+    pub fn shows_failure(&self) -> bool {
+        self.tally.failed > 0 || self.errors > 0
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Case {

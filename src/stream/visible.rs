@@ -21,6 +21,14 @@ impl Default for VisibleText {
 }
 
 impl VisibleText {
+    /// For text that is all there already.
+    pub fn of(bytes: &[u8]) -> String {
+        let (mut stream, mut text) = (VisibleText::default(), String::new());
+        stream.feed(bytes, |piece| text.push_str(piece));
+        stream.finish(|piece| text.push_str(piece));
+        text
+    }
+
     pub fn feed(&mut self, bytes: &[u8], mut on_text: impl FnMut(&str)) {
         for piece in bytes.chunks(PIECE_BYTES) {
             on_text(self.convert(piece, false));

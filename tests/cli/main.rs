@@ -1,10 +1,12 @@
 //! Tests of the real binary on real processes. They are one crate, so that they are linked once.
 #![cfg(unix)]
 
+mod each;
 mod evidence;
 mod files;
 mod once;
 mod pipes;
+mod reporters;
 mod stopping;
 mod support;
 mod terminal;

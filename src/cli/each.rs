@@ -1,0 +1,139 @@
+//! `didrun each`.
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use super::Context;
+use super::console::Console;
+use super::flags::RunFlags;
+use super::reporters::Reporters;
+use crate::each::{Each, EachOptions, Event, FileOutcome, FileResult, Summary};
+use crate::error::Error;
+use crate::render::session;
+use crate::stream::Stream;
+
+const ERASE_LINE: &str = "\r\x1b[K";
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "didrun each GLOB... EVIDENCE... [OPTIONS] -- COMMAND...",
+    after_help = "In the command and in report paths: {} is the file, {.} the file less its extension, {/} its \
+                  name, {//} its directory and {/.} its name less its extension. With none, the file is appended."
+)]
+pub struct EachFlags {
+    /// The files. Wildcards enter neither node_modules nor what git ignores
+    #[arg(value_name = "GLOB", required = true)]
+    globs: Vec<PathBuf>,
+    /// How many to run at a time [default: the number of cores]
+    #[arg(short, long, value_name = "N", allow_hyphen_values = true)]
+    jobs: Option<NonZeroUsize>,
+    /// Leave out the files that this names
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    exclude: Vec<PathBuf>,
+    /// Start no more files after one that does not pass
+    #[arg(long)]
+    fail_fast: bool,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+pub async fn main(flags: EachFlags, command: Vec<OsString>, context: &Context) -> Result<i64, Error> {
+    let EachFlags { globs, jobs, exclude, fail_fast, run } = flags;
+    let options = &run.options;
+    let reporters = Reporters::new(options.report_junit.as_deref())?;
+    let wanted = EachOptions { globs, exclude, jobs, fail_fast };
+    let mut each = Each::new(&run.spec(command)?, &wanted, &context.control).await?;
+    let can_redraw = std::io::stderr().is_terminal() && anstyle_query::term_supports_color();
+    let mut printer = Printer {
+        console: &context.console,
+        reporters,
+        json: options.json,
+        quiet: options.quiet,
+        bar: (can_redraw && !options.json && !options.quiet).then(|| session::progress(0, each.file_count())),
+        printed: 0,
+    };
+    if let Err(error) = printer.follow(&mut each).await {
+        each.abandon().await;
+        return Err(error);
+    }
+    let summary = each.finish()?;
+    printer.close(&summary).await?;
+    Ok(summary.exit_code())
+}
+
+struct Printer<'a> {
+    console: &'a Console,
+    reporters: Reporters,
+    json: bool,
+    quiet: bool,
+    /// The progress bar, where there is one.
+    bar: Option<String>,
+    printed: usize,
+}
+
+impl Printer<'_> {
+    async fn follow(&mut self, each: &mut Each) -> Result<(), Error> {
+        if self.json {
+            self.console.write(Stream::Stdout, "{\"files\":[").await?;
+        } else if !self.quiet {
+            let opening = session::opening(each.summary(), each.file_count());
+            self.console.write(Stream::Stdout, &format!("[didrun] {opening}")).await?;
+        }
+        loop {
+            if let Some(bar) = &self.bar {
+                self.console.stderr(&format!("{ERASE_LINE}{bar}")).await;
+            }
+            let event = each.next().await;
+            if self.bar.is_some() {
+                self.console.stderr(ERASE_LINE).await;
+            }
+            match event? {
+                None => return Ok(()),
+                Some(Event::File(result)) => self.file(&result).await?,
+                Some(Event::Progress { finished }) => {
+                    self.bar.iter_mut().for_each(|bar| *bar = session::progress(finished, each.file_count()));
+                }
+            }
+        }
+    }
+
+    async fn file(&mut self, result: &FileResult) -> Result<(), Error> {
+        let console = self.console;
+        if self.json {
+            let separator = if self.printed == 0 { "\n" } else { ",\n" };
+            console.write(Stream::Stdout, &[separator, &compact(result)?].concat()).await?;
+        } else if result.outcome != FileOutcome::Passed {
+            console.stderr(&session::file(result, console.palette(Stream::Stderr))).await;
+        } else if !self.quiet {
+            console.write(Stream::Stdout, &session::file(result, console.palette(Stream::Stdout))).await?;
+        }
+        self.printed += 1;
+        self.reporters.add(result, &result.outcome.to_string(), true, console).await
+    }
+
+    async fn close(mut self, summary: &Summary) -> Result<(), Error> {
+        let console = self.console;
+        // What is wrong with the session as a whole must show in CI even if every file passed.
+        let eroded = summary.checks.iter().find(|check| !check.satisfied).map(|check| check.detail.clone());
+        if let Some(message) = summary.interrupted.clone().or(eroded) {
+            let (file, outcome) = ("the session".into(), summary.outcome);
+            let whole = FileResult { file, outcome, message: Some(message), ..FileResult::default() };
+            self.reporters.add(&whole, &outcome.to_string(), false, console).await?;
+        }
+        self.reporters.finish(&session::total_lines(summary), console).await?;
+        if self.json {
+            // The summary's members go on in the object that `files` began.
+            console.write(Stream::Stdout, &format!("\n],{}\n", &compact(summary)?[1..])).await
+        } else if self.quiet && summary.ok {
+            Ok(())
+        } else {
+            console.write(Stream::Stdout, &session::totals(summary, console.palette(Stream::Stdout))).await
+        }
+    }
+}
+
+fn compact(value: &impl serde::Serialize) -> Result<String, Error> {
+    serde_json::to_string(value).map_err(|error| Error::io("write JSON")(error.into()))
+}

@@ -1,0 +1,77 @@
+//! Fills `{}` and its relatives in, argument by argument, with no shell in between.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use crate::spec::Spec;
+
+/// `{{}}` is a literal `{}`. Other braces stand for themselves, since arguments are often code.
+const ESCAPED: &str = "{{}}";
+const PLACEHOLDERS: [&str; 5] = ["{}", "{.}", "{/}", "{//}", "{/.}"];
+
+fn value(placeholder: &str, file: &Path) -> OsString {
+    let whole = file.as_os_str();
+    match placeholder {
+        "{.}" => file.with_extension("").into(),
+        "{/}" => file.file_name().unwrap_or(whole).into(),
+        "{//}" => file.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new(".")).into(),
+        "{/.}" => file.file_stem().unwrap_or(whole).into(),
+        _ => whole.into(),
+    }
+}
+
+fn replace(template: &OsStr, mut value_of: impl FnMut(&str) -> OsString) -> OsString {
+    let mut filled = Vec::new();
+    let mut rest = template.as_encoded_bytes();
+    while let Some((&byte, after)) = rest.split_first() {
+        rest = if let Some(after) = rest.strip_prefix(ESCAPED.as_bytes()) {
+            filled.extend(b"{}");
+            after
+        } else if let Some(placeholder) = PLACEHOLDERS.iter().find(|known| rest.starts_with_str(known)) {
+            filled.extend(value_of(placeholder).as_encoded_bytes());
+            &rest[placeholder.len()..]
+        } else {
+            filled.push(byte);
+            after
+        };
+    }
+    // SAFETY: whole OS strings were cut and joined, and only next to ASCII.
+    unsafe { OsString::from_encoded_bytes_unchecked(filled) }
+}
+
+pub fn occur_in(template: &OsStr) -> bool {
+    let mut found = false;
+    replace(template, |_| {
+        found = true;
+        OsString::new()
+    });
+    found
+}
+
+/// The spec of one file's run.
+pub fn fill(template: &Spec, file: &Path) -> Spec {
+    let mut spec = template.clone();
+    if !spec.command.iter().any(|argument| occur_in(argument)) {
+        spec.command.push("{}".into());
+    }
+    for (position, argument) in spec.command.iter_mut().enumerate() {
+        let filled = replace(argument, |placeholder| value(placeholder, file));
+        let is_option = |text: &OsStr| text.as_encoded_bytes().starts_with(b"-");
+        let becomes_option = is_option(&filled) && !is_option(argument);
+        let would_search_path = position == 0 && argument == "{}" && file.is_relative();
+        *argument =
+            if becomes_option || would_search_path { Path::new(".").join(filled).into() } else { filled };
+    }
+    for path in spec.evidence.iter_mut().filter_map(|evidence| evidence.written_path_mut()) {
+        *path = fill_path(path, file);
+    }
+    spec
+}
+
+/// The file's name is never read as a glob, so that `[id].js` cannot claim another job's report.
+pub fn fill_path(template: &Path, file: &Path) -> PathBuf {
+    let literal = |value: OsString| value.to_str().map(globset::escape).map_or(value, OsString::from);
+    replace(template.as_os_str(), |placeholder| literal(value(placeholder, file))).into()
+}
