@@ -28,7 +28,13 @@ pub mod each;
 
 pub mod render;
 
+pub mod api;
+
 pub mod cli;
+#[cfg(feature = "node")]
+pub mod node;
+#[cfg(feature = "python")]
+mod python;
 
 #[cfg(test)]
 mod testing;

@@ -69,13 +69,16 @@ impl Spec {
     /// A variable as the command will see it.
     pub fn variable(&self, name: &str) -> Option<OsString> {
         let Some(env) = &self.env else { return std::env::var_os(name) };
-        let is_name = |key: &OsStr| if cfg!(windows) { key.eq_ignore_ascii_case(name) } else { key == name };
-        env.iter().rfind(|(key, _)| is_name(key)).map(|(_, value)| value.clone())
+        env.iter().rfind(|(key, _)| is_same_variable(key, name)).map(|(_, value)| value.clone())
     }
 
     pub fn shown_command(&self) -> Vec<String> {
         self.command.iter().map(|argument| argument.to_string_lossy().into_owned()).collect()
     }
+}
+
+pub fn is_same_variable(known: &OsStr, name: &str) -> bool {
+    if cfg!(windows) { known.eq_ignore_ascii_case(name) } else { known == name }
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,12 @@
+import { evidence } from "./index.js";
+
+export const matches: typeof evidence.matches;
+export const rejects: typeof evidence.rejects;
+export const count: typeof evidence.count;
+export const wrote: typeof evidence.wrote;
+export const tookAtLeast: typeof evidence.tookAtLeast;
+export const exits: typeof evidence.exits;
+export const tests: typeof evidence.tests;
+export const junit: typeof evidence.junit;
+export const tap: typeof evidence.tap;
+export const coverage: typeof evidence.coverage;

@@ -1,0 +1,192 @@
+"""The predicates: what would show that a command did something."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from . import _native
+from ._bridge import Path, Pattern, UsageError, encode, os_text, unwrap
+from .results import Check as Check
+from .results import Result, to_core
+
+
+class PatternError(UsageError, re.error):
+    """A pattern that does not compile, or that empty output would satisfy."""
+
+    def __init__(self, message: str) -> None:
+        re.error.__init__(self, message)
+
+
+class Predicate:
+    """Subclass this for evidence of your own. It never holds for a result that is `truncated`."""
+
+    name = "a custom predicate"
+    weak = False
+
+    def before(self) -> Any:
+        """Called before the command starts. `check` gets what it returns."""
+        return None
+
+    def check(self, result: Result, before: Any) -> Check:
+        raise NotImplementedError
+
+
+class _BuiltIn(Predicate):
+    """A description that the core acts on. Called directly, it takes paths from our own directory."""
+
+    def __init__(self) -> None:
+        described = unwrap(_native.describe(encode(self._describe())))
+        self.name, self.weak = described["name"], described["weak"]
+
+    def _describe(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def before(self) -> Any:
+        return unwrap(_native.before(encode(self._describe())))
+
+    def check(self, result: Result, before: Any = None) -> Check:
+        observed = to_core(result) or {}
+        observed.pop("state", None)
+        return Check(**unwrap(_native.check(encode(self._describe()), encode(observed), before)))
+
+
+class _OfPattern(_BuiltIn):
+    _kind: str
+
+    def __init__(self, pattern: Pattern, where: str = "output") -> None:
+        self.pattern, self.where = pattern, where
+        try:
+            super().__init__()
+        except UsageError as error:
+            raise PatternError(str(error)) from None
+
+    @property
+    def re(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def _describe(self) -> dict[str, Any]:
+        return {"kind": self._kind, "pattern": self.pattern, "where": self.where}
+
+
+class Matches(_OfPattern):
+    """The output matches. `where` is `output`, `stdout` or `stderr`."""
+
+    _kind = "matches"
+
+
+class Rejects(_OfPattern):
+    """The output does not match. Alone, this is not evidence."""
+
+    _kind = "rejects"
+
+
+class Count(_OfPattern):
+    """The number in the first group is at least `minimum`. `by` is `max`, `sum` or `min`."""
+
+    def __init__(self, pattern: Pattern, minimum: int = 1, where: str = "output", by: str = "max") -> None:
+        self.minimum, self.by = minimum, by
+        super().__init__(pattern, where)
+
+    def _describe(self) -> dict[str, Any]:
+        options = {"min": self.minimum, "where": self.where, "by": self.by}
+        return {"kind": "count", "pattern": self.pattern, "options": options}
+
+
+class Wrote(_BuiltIn):
+    """The run wrote this file, or one in this directory or glob."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        super().__init__()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"kind": "wrote", "path": os_text(self.path)}
+
+
+class Coverage(Wrote):
+    """An LCOV, Cobertura or Go profile written during the run has a line hit."""
+
+    def _describe(self) -> dict[str, Any]:
+        return {**super()._describe(), "kind": "coverage"}
+
+
+class TookAtLeast(_BuiltIn):
+    """The command took at least `ms` milliseconds. Weak."""
+
+    def __init__(self, ms: float) -> None:
+        self.ms = ms
+        super().__init__()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"kind": "tookAtLeast", "ms": self.ms}
+
+
+class Exits(_BuiltIn):
+    """It exited with a code that means a silent tool really ran. Weak."""
+
+    def __init__(self, codes: int | Iterable[int]) -> None:
+        self.codes = {codes} if isinstance(codes, int) else set(codes)
+        super().__init__()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"kind": "exits", "codes": self.codes}
+
+
+class Tests(_BuiltIn):
+    """A test runner's ordinary output shows at least `minimum` tests executed."""
+
+    __test__ = False  # Or pytest collects it wherever it is imported.
+
+    def __init__(self, runner: str | None = None, minimum: int = 1) -> None:
+        self.runner, self.minimum = runner, minimum
+        super().__init__()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"kind": "tests", "options": {"runner": self.runner, "min": self.minimum}}
+
+
+class Tap(_BuiltIn):
+    """TAP on stdout, or in files written during the run, shows at least `minimum` tests executed."""
+
+    def __init__(self, path: Path | None = None, minimum: int = 1) -> None:
+        self.path, self.minimum = path, minimum
+        super().__init__()
+
+    def _describe(self) -> dict[str, Any]:
+        kind = "tap" if self.path is None else "tapFile"
+        return {"kind": kind, "path": os_text(self.path), "options": {"min": self.minimum}}
+
+
+class Junit(_BuiltIn):
+    """JUnit reports written during the run show at least `minimum` tests executed."""
+
+    def __init__(self, path: Path, minimum: int = 1) -> None:
+        self.path, self.minimum = path, minimum
+        super().__init__()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"kind": "junit", "path": os_text(self.path), "options": {"min": self.minimum}}
+
+
+def _description(predicate: object) -> dict[str, Any] | None:
+    """None for a predicate that has code of its own to run, even if it inherits from a built-in one."""
+    if not isinstance(predicate, _BuiltIn):
+        return None
+    for name in ("before", "check"):
+        if getattr(getattr(predicate, name), "__func__", None) is not getattr(_BuiltIn, name):
+            return None
+    return predicate._describe()
+
+
+matches = Matches
+rejects = Rejects
+count = Count
+wrote = Wrote
+took_at_least = TookAtLeast
+exits = Exits
+tests = Tests
+tap = Tap
+junit = Junit
+coverage = Coverage
