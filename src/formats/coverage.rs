@@ -127,3 +127,68 @@ impl Profile {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::formats::testing::Trickle;
+    use crate::testing::seeded;
+
+    const COBERTURA: &str = "<?xml version='1.0'?><!DOCTYPE coverage SYSTEM 'coverage-04.dtd'>\
+        <coverage lines-covered='9'><class><methods><method><lines><line hits='1'/></lines></method></methods>\
+        <lines><line number='1' hits='1'/><line number='2' hits='0'/></lines></class></coverage>";
+
+    #[test]
+    fn counts_lines_and_not_the_totals() {
+        let cases = [
+            (
+                "TN:\r\nSF:a.js\r\nFNDA:3,f\r\nDA:1,10\r\nDA:2,0,ab12\r\nLH:9\r\nend_of_record\r\n",
+                "lcov",
+                1,
+                2,
+            ),
+            ("\u{feff}SF:a.js\nDA:1,-1\nend_of_record", "lcov", 0, 1),
+            ("mode: set\nC:/my shop/a.go:3.14,5.2 2 1\nmode: set\nb.go:7.1,9.2 3 0\n", "go", 2, 5),
+            ("mode: atomic\n", "go", 0, 0),
+            (COBERTURA, "cobertura", 1, 2),
+        ];
+        for (report, format, lines_hit, lines_total) in cases {
+            assert_eq!(read(report.as_bytes()), Ok(Coverage { format, lines_hit, lines_total }), "{report}");
+        }
+    }
+
+    #[test]
+    fn a_bad_file_is_refused_with_its_cause() {
+        let cases = [
+            (" \n", "empty"),
+            ("SF:a.js\nDA:1,1\n", "truncated"),
+            ("mode: set\na.go:3.14,5.2 2 1\na.go:7.1", "truncated"),
+            (&COBERTURA[..COBERTURA.len() - 4], "truncated"),
+            ("<coverage generated='1'><line count='1'/></coverage>", "not an LCOV"),
+            ("<report/>", "not an LCOV"),
+            ("DA:1,1\n{}", "not an LCOV"),
+        ];
+        for (report, cause) in cases {
+            assert!(read(report.as_bytes()).is_err_and(|error| error.contains(cause)), "{report}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(512))]
+        #[test]
+        fn any_mix_of_entries_reads_the_same_in_any_chunks(
+            parts in prop::collection::vec(prop::sample::select(&[
+                "\n", "SF:é\n", "DA:1,", "1", "0", "end_of_record\n", "mode: set\n", "é.go:1.1,2.2 3 ", "<coverage>",
+                "<line hits='1'/>", "</coverage>",
+            ][..]), 0..12),
+            size in 1..9usize,
+        ) {
+            let report = parts.concat();
+            let whole = read(report.as_bytes());
+            prop_assert!(whole.iter().all(|coverage| coverage.lines_hit <= coverage.lines_total));
+            prop_assert_eq!(read(Trickle(report.as_bytes(), size)), whole);
+        }
+    }
+}

@@ -86,12 +86,16 @@ impl Tally {
     }
 
     pub(super) fn record(&mut self, status: CaseStatus) {
+        self.add(status, 1);
+    }
+
+    pub(super) fn add(&mut self, status: CaseStatus, tests: u64) {
         let count = match status {
             CaseStatus::Passed => &mut self.passed,
             CaseStatus::Failed => &mut self.failed,
             CaseStatus::Skipped => &mut self.skipped,
             CaseStatus::Todo => &mut self.todo,
         };
-        *count = count.saturating_add(1);
+        *count = count.saturating_add(tests);
     }
 }

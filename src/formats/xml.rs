@@ -24,6 +24,7 @@ pub enum Tag<'a> {
     /// Always followed by its `Close`, even when written `<a/>`.
     Open(Element<'a>),
     Close(&'a [u8]),
+    Comment(&'a [u8]),
 }
 
 pub struct Element<'a> {
@@ -100,8 +101,12 @@ impl<R: BufRead> Tags<R> {
             }
             self.saw_content = true;
             match self.peek()? {
-                b'?' => self.skip_past(b'?', 1, None)?,
-                b'!' => self.skip_markup(text.as_deref_mut())?,
+                b'?' => _ = self.read_past(b'?', 1, 0)?,
+                b'!' => {
+                    if self.read_markup(text.as_deref_mut())? {
+                        return Ok(Some(Tag::Comment(&self.source)));
+                    }
+                }
                 b'/' => return self.read_tag().and_then(|()| self.close(1)).map(Some),
                 _ => return self.read_tag().and_then(|()| self.open()).map(Some),
             }
@@ -173,18 +178,26 @@ impl<R: BufRead> Tags<R> {
         Ok(())
     }
 
-    /// After `<`: a comment, a CDATA section or a declaration.
-    fn skip_markup(&mut self, text: Option<&mut Vec<u8>>) -> Result<(), String> {
+    /// After `<`: a CDATA section, a declaration, or a comment, which gives true and is left in `source`.
+    fn read_markup(&mut self, text: Option<&mut Vec<u8>>) -> Result<bool, String> {
         self.input.consume(1);
         match self.peek()? {
-            b'-' => self.skip_past(b'-', 2, None),
+            b'-' => {
+                self.source = self.read_past(b'-', 2, MAX_VALUE_BYTES)?;
+                return Ok(true);
+            }
             b'[' => {
                 self.input.consume(1);
                 read_until(&mut self.input, b'[', |_| {})?;
-                self.skip_past(b']', 2, text)
+                let content = self.read_past(b']', 2, if text.is_some() { MAX_VALUE_BYTES } else { 0 })?;
+                if let Some(text) = text {
+                    let escaped = String::from_utf8_lossy(&content).replace('&', "&amp;");
+                    append_within(text, escaped.as_bytes(), MAX_VALUE_BYTES);
+                }
             }
-            _ => self.skip_declaration(),
+            _ => self.skip_declaration()?,
         }
+        Ok(false)
     }
 
     /// Stops at a DOCTYPE's `[` too: the declarations inside are then skipped one by one.
@@ -200,10 +213,10 @@ impl<R: BufRead> Tags<R> {
         }
     }
 
-    /// Skips past the first `>` that follows `count` of `mark`. What it passes is appended to `text`, escaped.
-    fn skip_past(&mut self, mark: u8, count: usize, text: Option<&mut Vec<u8>>) -> Result<(), String> {
+    /// Consumes through the first `>` that follows `count` of `mark`, and gives up to `room` bytes of the rest.
+    fn read_past(&mut self, mark: u8, count: usize, room: usize) -> Result<Vec<u8>, String> {
         let mut passed = Vec::new();
-        let room = if text.is_some() { MAX_VALUE_BYTES } else { 0 };
+
         loop {
             let mut marks = 0;
             let found = read_until(&mut self.input, b'>', |bytes| {
@@ -219,11 +232,8 @@ impl<R: BufRead> Tags<R> {
             }
             append_within(&mut passed, b">", room);
         }
-        if let Some(text) = text {
-            let content = String::from_utf8_lossy(&passed[..passed.len().saturating_sub(count)]);
-            append_within(text, content.replace('&', "&amp;").as_bytes(), MAX_VALUE_BYTES);
-        }
-        Ok(())
+        passed.truncate(passed.len().saturating_sub(count));
+        Ok(passed)
     }
 }
 

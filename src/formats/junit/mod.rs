@@ -1,11 +1,14 @@
 //! Reads a JUnit XML report. It counts `testcase` elements, and believes totals only when they claim a failure.
 
 mod testcase;
+#[cfg(test)]
+mod tests;
 
 use std::io::Read;
 
 use self::testcase::{Testcase, milliseconds};
 use super::report_file::decoded;
+use super::scan::numbers;
 use super::xml::{Element, Tag, Tags, unescaped};
 use super::{CaseStatus, TestRun};
 
@@ -17,6 +20,7 @@ pub fn read(input: impl Read, keep_cases: bool) -> Result<TestRun, String> {
         match tag {
             Tag::Open(element) => report.open(&element)?,
             Tag::Close(name) => report.close(name),
+            Tag::Comment(comment) => report.read_comment(comment),
         }
     }
     Ok(TestRun { runner: "junit".into(), ..report.run })
@@ -35,7 +39,8 @@ struct Report {
 #[derive(Clone, Copy, Default)]
 struct Seen {
     cases: u64,
-    /// Entries with a failure in them, whether or not it counts as a failed test.
+    passes: u64,
+    /// Failures of any kind, those of a todo or a flaky test included.
     failures: u64,
     /// Passes with `time="0"`.
     instant_passes: u64,
@@ -44,7 +49,7 @@ struct Seen {
 struct Suite {
     /// Absent for a `testsuites` wrapper, and when cases are not kept.
     name: Option<String>,
-    claims_failure: bool,
+    claimed_failures: u64,
     claimed_tests: Option<u64>,
     timed: bool,
     before: Seen,
@@ -77,6 +82,16 @@ impl Report {
         }
     }
 
+    /// Node writes an empty suite as a passed test, and shows it only in the totals that close its report.
+    fn read_comment(&mut self, comment: &[u8]) {
+        if let Some([passes]) = numbers(&String::from_utf8_lossy(comment), "-- pass # ")
+            && let [root] = &self.suites[..]
+        {
+            let hollow = (self.seen.passes - root.before.passes).saturating_sub(passes);
+            self.run.tally.passed = self.run.tally.passed.saturating_sub(hollow);
+        }
+    }
+
     fn open_suite(&mut self, element: &Element) {
         let count = |name: &[u8]| str::from_utf8(element.get(name)?).ok()?.trim().parse::<u64>().ok();
         let named = self.keep_cases && element.name == b"testsuite";
@@ -87,7 +102,7 @@ impl Report {
         }
         self.suites.push(Suite {
             name: element.get(b"name").filter(|name| named && !name.is_empty()).map(unescaped),
-            claims_failure: count(b"failures") > Some(0) || count(b"errors") > Some(0),
+            claimed_failures: count(b"failures").unwrap_or(0).saturating_add(count(b"errors").unwrap_or(0)),
             claimed_tests: count(b"tests"),
             timed: time.is_some(),
             before: self.seen,
@@ -96,16 +111,15 @@ impl Report {
 
     fn close_suite(&mut self) {
         let Some(suite) = self.suites.pop() else { return };
-        if suite.claims_failure && self.seen.failures == suite.before.failures {
-            self.run.errors += 1;
-            self.seen.failures += 1;
+        if suite.claimed_failures > self.seen.failures - suite.before.failures && self.run.tally.failed == 0 {
+            self.run.errors = self.run.errors.max(1);
         }
         // jest-junit writes a todo as an instant pass, and shows it only by leaving it out of `tests`.
         let cases = self.seen.cases - suite.before.cases;
         let unclaimed = cases.saturating_sub(suite.claimed_tests.unwrap_or(cases));
         let todo = unclaimed.min(self.seen.instant_passes - suite.before.instant_passes);
         self.seen.instant_passes = suite.before.instant_passes;
-        self.run.tally.passed -= todo;
+        self.run.tally.passed = self.run.tally.passed.saturating_sub(todo);
         self.run.tally.todo += todo;
         let latest = self.run.cases.iter_mut().rev();
         let instant =
@@ -116,9 +130,10 @@ impl Report {
     fn close_case(&mut self) {
         let Some(case) = self.open_cases.pop() else { return };
         self.seen.cases += 1;
-        self.seen.failures += u64::from(case.has_failure);
+        self.seen.failures += u64::from(case.has_failure) + case.flaky_tries;
         if case.is_test() {
             self.run.tally.record(case.status());
+            self.seen.passes += u64::from(case.status() == CaseStatus::Passed);
             self.seen.instant_passes += u64::from(case.instant && case.status() == CaseStatus::Passed);
         } else if case.has_failure {
             self.run.errors += 1;

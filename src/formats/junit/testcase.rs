@@ -1,12 +1,15 @@
 //! What one `testcase` element means, in the dialects that runners write.
 
 use crate::formats::stand_in::{is_broken_setup, is_test_file};
+use crate::formats::trace::location_in;
 use crate::formats::xml::{Element, unescaped};
 use crate::formats::{Case, CaseStatus};
 
 #[derive(Default)]
 pub struct Testcase {
     pub has_failure: bool,
+    /// Failed tries of a test that then passed. Surefire 2 counts them in the suite's `failures`.
+    pub flaky_tries: u64,
     pub instant: bool,
     /// pytest leaves a nameless entry for the test in which it was stopped.
     pub interrupted: bool,
@@ -98,7 +101,7 @@ impl Testcase {
     pub fn open_child(&mut self, child: &Element) {
         let message = || child.get(b"message").unwrap_or_default();
         match child.name {
-            // `flakyFailure` and `flakyError` are the failed tries of a test that then passed.
+            b"flakyFailure" | b"flakyError" => return self.flaky_tries += 1,
             b"failure" | b"error" | b"rerunFailure" | b"rerunError" => {
                 let before_body = [&b"collection failure"[..], b"failed on setup with"];
                 self.stand_in |= before_body.iter().any(|start| message().starts_with(start))
@@ -155,7 +158,7 @@ impl Testcase {
         let body = unescaped(&body);
         let message = message.or_else(|| Some(body.trim().to_owned()).filter(|body| !body.is_empty()));
         let has_line = location.as_ref().is_some_and(|location| location.contains(':'));
-        let traced = crate::formats::trace::location_in(&body).filter(|_| !has_line);
+        let traced = location_in(&body).filter(|_| !has_line);
         Some(Case { suites, name, status, message, location: traced.or(location), duration_ms })
     }
 }

@@ -49,6 +49,8 @@ pub struct Line<'a> {
     pub number: u64,
     /// How many blank lines came right before. None under a task runner that drops them.
     pub blanks_before: Option<u64>,
+    /// The number of the latest line that may have come after two or more blank ones.
+    pub latest_gap: u64,
 }
 
 impl Line<'_> {
@@ -57,7 +59,7 @@ impl Line<'_> {
         number > 0 && self.number == number + 1
     }
 
-    pub fn is_after_blanks(&self, count: u64) -> bool {
-        self.blanks_before.is_none_or(|blanks| blanks >= count)
+    pub fn is_after_blank(&self) -> bool {
+        self.blanks_before != Some(0)
     }
 }

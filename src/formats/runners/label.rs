@@ -39,14 +39,16 @@ impl Lanes {
 
     #[inline]
     pub fn read(&mut self, line: &str) {
-        match split_label(line) {
-            Some((Origin::Task, label, rest)) => self.read_labelled(Origin::Task, label, rest),
-            Some((origin, label, rest)) => {
-                self.unlabelled.read(line);
-                self.read_labelled(origin, label, rest);
-            }
-            None => self.unlabelled.read(line),
+        // What looks like a label may be a runner's own words, so the line is read both ways.
+        self.unlabelled.read(line);
+        if let Some((origin, label, rest)) = split_label(line) {
+            self.read_labelled(origin, label, rest);
         }
+    }
+
+    pub fn read_unended(&mut self, line: &str) {
+        self.unlabelled.expect_unended_line();
+        self.read(line);
     }
 
     fn read_labelled(&mut self, origin: Origin, label: &str, line: &str) {
@@ -93,7 +95,9 @@ fn split_label(line: &str) -> Option<(Origin, &str, &str)> {
         },
         (b'[', b']', _) => split(Origin::OtherLabel, first_end),
         (.., Some(b't')) if bytes[first_end + 1..].starts_with(b"test") => {
-            split(Origin::Task, word_end(bytes, first_end + 1).filter(|&end| bytes[end - 1] == b':')?)
+            let end = word_end(bytes, first_end + 1)?;
+            split(Origin::Task, end)
+                .filter(|_| line[first_end + 1..end].strip_suffix(':').is_some_and(names_test_task))
         }
         (.., Some(b' ' | b'|')) => {
             let bar = first_end + indented(&line[first_end..]).0;
@@ -104,7 +108,7 @@ fn split_label(line: &str) -> Option<(Origin, &str, &str)> {
 }
 
 fn names_test_task(task: &str) -> bool {
-    task.starts_with("test") || task.ends_with(":test")
+    task.split([':', '-', '_']).any(|word| word == "test")
 }
 
 #[inline]

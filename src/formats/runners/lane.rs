@@ -13,6 +13,7 @@ pub struct Lane {
     ledger: Ledger,
     lines: u64,
     blanks: u64,
+    latest_gap: u64,
     /// pnpm drops blank lines, so under a label their absence says nothing until one is seen.
     keeps_blanks: bool,
 }
@@ -20,7 +21,15 @@ pub struct Lane {
 impl Lane {
     pub fn new(enabled: RunnerSet, keeps_blanks: bool) -> Self {
         let grammars = std::array::from_fn(|_| None);
-        Self { enabled, grammars, ledger: Ledger::default(), lines: 0, blanks: 0, keeps_blanks }
+        Self {
+            enabled,
+            grammars,
+            ledger: Ledger::default(),
+            lines: 0,
+            blanks: 0,
+            latest_gap: 0,
+            keeps_blanks,
+        }
     }
 
     #[inline]
@@ -33,12 +42,21 @@ impl Lane {
         }
         self.lines += 1;
         let blanks = std::mem::take(&mut self.blanks);
-        self.ledger.note_gap(blanks, self.lines);
+        if blanks >= 2 || !self.keeps_blanks {
+            self.latest_gap = self.lines;
+        }
         let readers = runners_cued_by(text) & self.enabled | self.ledger.listeners();
         if readers != 0 {
             let blanks_before = self.keeps_blanks.then_some(blanks);
-            self.dispatch(readers, &Line { whole, indent, text, number: self.lines, blanks_before });
+            self.dispatch(
+                readers,
+                &Line { whole, indent, text, number: self.lines, blanks_before, latest_gap: self.latest_gap },
+            );
         }
+    }
+
+    pub fn expect_unended_line(&mut self) {
+        self.ledger.expect_unended_line();
     }
 
     fn dispatch(&mut self, readers: RunnerSet, line: &Line) {

@@ -15,6 +15,8 @@ pub const MAX_RECENT_RUNS: usize = 64;
 pub enum Standing {
     /// Lines that look like progress, but that other programs print too.
     Hinted,
+    /// Hinted, and then broken off as when a process exits.
+    Dangling,
     Started,
     /// A summary with nothing around it to show that the runner printed it.
     Claimed,
@@ -46,11 +48,24 @@ pub struct Run {
 
 impl Run {
     pub fn is_open(&self) -> bool {
-        matches!(self.standing, Standing::Hinted | Standing::Started)
+        matches!(self.standing, Standing::Hinted | Standing::Dangling | Standing::Started)
     }
 
     pub fn tally(&self) -> Tally {
         if self.is_open() { self.seen } else { self.reported }
+    }
+
+    /// One of the failures in the summary was of a file or a hook.
+    pub fn recount_as_error(&mut self) {
+        if self.reported.failed > 0 {
+            self.reported.failed -= 1;
+            self.errors += 1;
+        }
+    }
+
+    /// The runner called the run a failure, whether or not a test failed.
+    pub fn fail(&mut self) {
+        self.errors = self.errors.max((self.reported.failed == 0).into());
     }
 
     fn is_like(&self, other: &Run) -> bool {
@@ -77,7 +92,7 @@ pub struct Ledger {
     older: Vec<Run>,
     runner: usize,
     line: u64,
-    latest_gap: u64,
+    on_unended_line: bool,
     listeners: RunnerSet,
     echoed: RunnerSet,
 }
@@ -99,10 +114,15 @@ impl Ledger {
 
     /// A line that this runner prints during a run, as other programs might.
     pub fn hint(&mut self) -> &mut Run {
-        match self.position(Run::is_open) {
+        let dangling = self.on_unended_line;
+        let run = match self.position(Run::is_open) {
             Some(at) => &mut self.recent[at],
             None => self.push(Standing::Hinted),
+        };
+        if dangling && run.standing == Standing::Hinted {
+            run.standing = Standing::Dangling;
         }
+        run
     }
 
     /// The innermost run that has not finished.
@@ -126,6 +146,20 @@ impl Ledger {
         self.finish_at(at, tally)
     }
 
+    /// A whole run on one line. It has nothing to do with any open one.
+    pub fn record(&mut self, tally: Tally) -> &mut Run {
+        let run = self.push(Standing::Finished);
+        run.reported = tally;
+        run
+    }
+
+    /// The open run turns out to have ended with no summary due, so what began after it stands.
+    pub fn settle(&mut self) {
+        if let Some(run) = self.open() {
+            (run.standing, run.reported) = (Standing::Finished, run.seen);
+        }
+    }
+
     /// Finishes the innermost open run that expects exactly this.
     pub fn finish_expected(&mut self, expected: u64, tally: Tally) -> Option<&mut Run> {
         let at = self.position(|run| run.is_open() && run.expected == Some(expected))?;
@@ -137,6 +171,17 @@ impl Ledger {
         let run = self.push(Standing::Claimed);
         run.reported = tally;
         run
+    }
+
+    /// A further summary from a runner that prints one for each binary, with nothing around it.
+    pub fn claim_more(&mut self, tally: Tally) -> &mut Run {
+        match self.position(|run| run.standing == Standing::Claimed) {
+            Some(at) => {
+                self.recent[at].reported += tally;
+                &mut self.recent[at]
+            }
+            None => self.claim(tally),
+        }
     }
 
     /// The summary, covering `total` tests, of a runner that prints a banner. Of several summaries after one
@@ -172,6 +217,15 @@ impl Ledger {
         self.position(Run::is_open).and_then(|at| self.recent.remove(at));
     }
 
+    /// The open run really began at this earlier line, so what other runners printed since is an echo.
+    pub fn drop_echoes_since(&mut self, line: u64) {
+        while let Some(at) =
+            self.recent.iter().rposition(|run| run.runner != self.runner && run.began_at >= line)
+        {
+            self.drop_echo(at);
+        }
+    }
+
     pub fn remark(&mut self) -> &mut Run {
         let run = self.push(Standing::Remark);
         run.count = 0;
@@ -180,17 +234,13 @@ impl Ledger {
 
     /// The unbroken series of another runner's runs that came last.
     pub fn trailing(&mut self, name: &str) -> impl Iterator<Item = &mut Run> {
-        self.recent.iter_mut().rev().take_while(move |run| RUNNERS[run.runner].name == name)
+        let sure = self.recent.iter_mut().rev().filter(|run| run.standing != Standing::Hinted);
+        sure.take_while(move |run| RUNNERS[run.runner].name == name)
     }
 
     /// Asks for every line, or only for the cued ones again.
     pub fn listen(&mut self, wanted: bool) {
         self.listeners = self.listeners & !(1 << self.runner) | RunnerSet::from(wanted) << self.runner;
-    }
-
-    /// The number of the latest line that came after two or more blank ones.
-    pub fn latest_gap(&self) -> u64 {
-        self.latest_gap
     }
 
     fn position(&self, wanted: impl Fn(&Run) -> bool) -> Option<usize> {
@@ -268,10 +318,9 @@ impl Ledger {
         (self.runner, self.line) = (runner, line);
     }
 
-    pub(super) fn note_gap(&mut self, blanks: u64, line: u64) {
-        if blanks >= 2 {
-            self.latest_gap = line;
-        }
+    /// The next line is the last, and nothing ended it.
+    pub(super) fn expect_unended_line(&mut self) {
+        self.on_unended_line = true;
     }
 
     pub(super) fn listeners(&self) -> RunnerSet {

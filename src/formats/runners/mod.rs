@@ -9,7 +9,10 @@ mod grammars;
 mod label;
 mod lane;
 mod ledger;
+mod marks;
 mod sum;
+#[cfg(test)]
+mod tests;
 
 use self::grammars::RUNNERS;
 use self::label::Lanes;
@@ -50,7 +53,7 @@ impl Reader {
         let mut found = Vec::new();
         for (stream, (lines, mut lanes)) in Stream::BOTH.into_iter().zip(self.streams) {
             if let Some(line) = lines.finish() {
-                lanes.read(&line);
+                lanes.read_unended(&line);
             }
             found.extend(lanes.finish().map(|(origin, run)| sum::Found { stream, origin, run }));
         }

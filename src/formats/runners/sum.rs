@@ -33,7 +33,7 @@ pub fn sum(mut found: Vec<Found>, pinned: Option<&'static str>) -> Option<TestRu
     }
     let remarks: Vec<Run> =
         found.extract_if(.., |each| each.run.standing == Standing::Remark).map(|each| each.run).collect();
-    let mut runs = real_runs(found);
+    let mut runs = real_runs(found, pinned.is_some());
     let mut total = TestRun::default();
     let mut names = Vec::new();
     apply_remarks(&mut runs, remarks);
@@ -51,7 +51,7 @@ pub fn sum(mut found: Vec<Found>, pinned: Option<&'static str>) -> Option<TestRu
     (!names.is_empty()).then(|| TestRun { runner: names.join("+"), ..total })
 }
 
-fn real_runs(mut found: Vec<Found>) -> Vec<Run> {
+fn real_runs(mut found: Vec<Found>, pinned: bool) -> Vec<Run> {
     let sure = |found: &[Found], wanted: &dyn Fn(&Found) -> bool| -> Vec<&'static str> {
         let mut names: Vec<_> =
             found.iter().filter(|f| f.is_sure() && wanted(f)).map(|f| f.run.name).collect();
@@ -74,10 +74,12 @@ fn real_runs(mut found: Vec<Found>) -> Vec<Run> {
 
     let recognised = sure(&found, &|_| true);
     if recognised.is_empty() {
+        found.retain(|each| pinned || each.run.standing != Standing::Hinted);
+        found.sort_by_key(Found::is_at_home);
         return best_guess(found.into_iter().map(|each| each.run).collect());
     }
     let is_real = |each: &Found| {
-        each.is_sure() || each.run.standing == Standing::Hinted && recognised.contains(&each.run.name)
+        each.is_sure() || each.run.standing == Standing::Dangling && recognised.contains(&each.run.name)
     };
     found.into_iter().filter(is_real).map(|each| each.run).collect()
 }
@@ -86,11 +88,21 @@ fn real_runs(mut found: Vec<Found>) -> Vec<Run> {
 fn best_guess(runs: Vec<Run>) -> Vec<Run> {
     let (mut claims, hints): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| !run.is_open());
     let Some(mut last) = claims.pop() else {
-        return hints.into_iter().rev().max_by_key(|run| run.seen.executed()).into_iter().collect();
+        return likeliest(hints).into_iter().collect();
     };
     let failed = |run: &Run| run.reported.failed > 0 || run.errors > 0;
     last.errors = last.errors.max(claims.iter().any(failed).into());
     vec![last]
+}
+
+fn likeliest(hints: Vec<Run>) -> Option<Run> {
+    let mut best = hints.iter().max_by_key(|run| run.seen.executed())?.clone();
+    // Several runners print the same dots.
+    if hints.iter().any(|run| run.name != best.name && run.seen.executed() == best.seen.executed()) {
+        best.name = "unknown";
+        best.cut_short = Some("the output stops in the middle of a test runner's progress".into());
+    }
+    Some(best)
 }
 
 fn apply_remarks(runs: &mut Vec<Run>, remarks: Vec<Run>) {

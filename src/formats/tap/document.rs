@@ -77,9 +77,14 @@ impl Document {
             Syntax::Version => self.versioned || self.root.points > 0 || self.is_complete(),
             Syntax::Plan(_) => self.root.plan.is_some(),
             Syntax::Point(point) => point.number == Some(1) && self.is_complete(),
-            Syntax::Subtest => self.is_complete(),
+            Syntax::Subtest => self.is_complete() && !self.has_stray_plan(),
             _ => false,
         }
+    }
+
+    /// Node 22 prints `1..0` before each file in which the filter matched nothing, and then goes on.
+    fn has_stray_plan(&self) -> bool {
+        self.versioned && self.root.plan == Some(0)
     }
 
     pub fn read(&mut self, indent: usize, syntax: Syntax) {
@@ -91,7 +96,12 @@ impl Document {
                 (level.plan, level.plan_came_last) = (Some(count), level.points > 0);
             }
             Syntax::Point(point) => self.read_point(indent, &point),
-            Syntax::Subtest => self.enter(indent).announced = true,
+            Syntax::Subtest => {
+                if indent == 0 && self.has_stray_plan() {
+                    self.root.plan = None;
+                }
+                self.enter(indent).announced = true;
+            }
             Syntax::BailOut("") => self.stopped = Some("the run bailed out".into()),
             Syntax::BailOut(reason) => self.stopped = Some(format!("the run bailed out: {reason}")),
             Syntax::Comment(comment) => self.read_comment(comment),
@@ -204,7 +214,7 @@ fn settle_parent(level: &mut Level, mut point: Pending, mut subtests: Level) {
     if matches!(point.status, CaseStatus::Todo | CaseStatus::Skipped) {
         let Tally { skipped, todo, .. } = subtests.tally;
         let mut excused = Tally { skipped, todo, ..Tally::default() };
-        (0..subtests.tally.executed()).for_each(|_| excused.record(point.status));
+        excused.add(point.status, subtests.tally.executed());
         (subtests.tally, subtests.errors) = (excused, 0);
         let executed = |status| matches!(status, CaseStatus::Passed | CaseStatus::Failed);
         subtests.cases.iter_mut().filter(|case| executed(case.status)).for_each(|c| c.status = point.status);

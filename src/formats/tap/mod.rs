@@ -5,6 +5,8 @@ mod document;
 mod level;
 mod logs;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 pub(super) use document::Document;
 pub use logs::user_logs;

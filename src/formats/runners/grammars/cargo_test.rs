@@ -4,8 +4,13 @@ use super::prelude::*;
 
 pub const RUNNER: Runner = Runner {
     aliases: &["cargo", "libtest", "rust"],
-    ..Runner::new::<CargoTest>("cargo-test", &["running ", "test ", "error: ", "ok\n", "FAILED", "ignored"])
+    ..Runner::new::<CargoTest>(
+        "cargo-test",
+        &["running ", "test ", "error: ", "ok\n", "FAILED", "ignored", "."],
+    )
 };
+
+const QUIET: Marks = Marks { failed: "F", skipped: "i", other: "" };
 
 #[derive(Default)]
 struct CargoTest {
@@ -26,7 +31,7 @@ impl Grammar for CargoTest {
                 self.read_result(result, ledger);
             }
         } else if let Some([count]) = numbers(text, "running # test~") {
-            self.saw_banner = true;
+            (self.saw_banner, self.awaits_result) = (true, false);
             ledger.begin(Some(count));
         } else if text.starts_with("error: test failed, to rerun")
             || text.starts_with("error: doctest failed")
@@ -35,6 +40,8 @@ impl Grammar for CargoTest {
             ledger.remark().errors = 1;
         } else if self.awaits_result {
             self.read_result(text, ledger);
+        } else if let Some((seen, run)) = QUIET.in_first_word(text).zip(ledger.open()) {
+            run.seen += seen;
         }
     }
 }
@@ -46,6 +53,10 @@ impl CargoTest {
             "FAILED" => Some(CaseStatus::Failed),
             _ => result.starts_with("ignored").then_some(CaseStatus::Skipped),
         };
+        if self.awaits_result && status.is_some() && ledger.open().is_none() {
+            // The summary came in the middle of this test.
+            ledger.reopen();
+        }
         self.awaits_result = status.is_none();
         if let Some((status, run)) = status.zip(ledger.current()) {
             run.seen.record(status);
@@ -59,11 +70,9 @@ impl CargoTest {
         let tally = Tally { passed, failed, skipped: ignored + filtered, todo: 0 };
         if self.saw_banner {
             ledger.conclude(tally, passed + failed + ignored);
-        } else if let Some(earlier) = ledger.latest() {
-            // Filtered down to its summaries, as by `| grep 'test result'`.
-            earlier.reported += tally;
         } else {
-            ledger.claim(tally);
+            // Filtered down to its summaries, as by `| grep 'test result'`.
+            ledger.claim_more(tally);
         }
     }
 }

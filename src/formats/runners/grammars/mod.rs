@@ -1,12 +1,61 @@
 //! A file for each runner's output, and the list of them.
 
+mod ava;
+mod bats;
+mod bun_test;
 mod cargo_test;
+mod ctest;
+mod deno_test;
+mod dotnet_test;
+mod go_json;
+mod go_test;
+mod googletest;
+mod jasmine;
+mod jest;
+mod maven_surefire;
+mod minitest;
+mod mocha;
+mod nextest;
+mod node_test;
+mod phpunit;
+mod playwright;
+mod prove;
+mod pytest;
+mod rspec;
 mod tap;
+mod unittest;
+mod vitest;
 
 use super::grammar::Runner;
 
-/// When unfinished runs fit equally well, the earlier runner is named.
-pub const RUNNERS: [Runner; 2] = [cargo_test::RUNNER, tap::RUNNER];
+pub const RUNNERS: [Runner; 26] = [
+    ava::RUNNER,
+    bats::RUNNER,
+    bun_test::RUNNER,
+    cargo_test::RUNNER,
+    ctest::RUNNER,
+    deno_test::RUNNER,
+    dotnet_test::RUNNER,
+    go_json::RUNNER,
+    go_test::RUNNER,
+    googletest::RUNNER,
+    jasmine::RUNNER,
+    jest::RUNNER,
+    maven_surefire::RUNNER,
+    minitest::RUNNER,
+    mocha::RUNNER,
+    nextest::RUNNER,
+    node_test::RUNNER,
+    phpunit::RUNNER,
+    playwright::RUNNER,
+    prove::RUNNER,
+    pytest::RUNNER,
+    rspec::RUNNER,
+    tap::RUNNER,
+    tap::TAPE,
+    unittest::RUNNER,
+    vitest::RUNNER,
+];
 
 /// The name of TAP from a producer that does not give itself away.
 pub const TAP: &str = "tap";
@@ -32,7 +81,8 @@ pub fn enabled_by(pinned: Option<&str>) -> RunnerSet {
 /// What nearly every grammar needs.
 mod prelude {
     pub use crate::formats::runners::grammar::{Grammar, Line, Runner};
-    pub use crate::formats::runners::ledger::Ledger;
+    pub use crate::formats::runners::ledger::{Ledger, Run, Standing};
+    pub use crate::formats::runners::marks::Marks;
     pub use crate::formats::scan::{Counts, fits, labelled, number, numbers};
     pub use crate::formats::{CaseStatus, Tally};
     pub use crate::stream::Stream;

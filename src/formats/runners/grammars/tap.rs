@@ -2,10 +2,12 @@
 
 use super::TAP;
 use super::prelude::*;
-use crate::formats::runners::ledger::Standing;
 use crate::formats::tap::{Document, Syntax};
 
 pub const RUNNER: Runner = Runner::new::<Tap>(TAP, &["TAP version", "0..", "ok 1", "not ok", "# Subtest"]);
+
+/// tape prints nothing but TAP.
+pub const TAPE: Runner = Runner { speaks_tap: true, ..Runner::new::<Tap>("tape", &[]) };
 
 #[derive(Default)]
 struct Tap {
@@ -36,9 +38,10 @@ impl Grammar for Tap {
         }
         let Some(document) = self.document.as_mut().filter(|_| is_tap) else { return };
         document.read(indent, syntax);
-        if !self.closed && document.is_complete() {
-            self.closed = true;
-            ledger.finish(Tally::default());
+        match (std::mem::replace(&mut self.closed, document.is_complete()), self.closed) {
+            (false, true) => _ = ledger.finish(Tally::default()),
+            (true, false) => ledger.reopen(),
+            _ => {}
         }
         self.identify(syntax);
     }
@@ -49,8 +52,8 @@ impl Grammar for Tap {
         let Some((document, run)) = document.zip(ledger.latest()) else { return };
         let points = document.top_level_points();
         let result = document.finish();
-        if points > 0 && run.standing == Standing::Started {
-            run.standing = Standing::Finished;
+        if points > 0 && run.standing == Standing::Hinted {
+            run.standing = Standing::Dangling;
         }
         run.name = producer.unwrap_or(TAP);
         (run.expected, run.seen, run.reported) = (Some(points), result.tally, result.tally);

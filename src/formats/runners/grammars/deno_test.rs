@@ -1,0 +1,73 @@
+//! `deno test`. Steps are subtests, so the leaves count where they are shown.
+
+use super::prelude::*;
+
+pub const RUNNER: Runner = Runner {
+    aliases: &["deno"],
+    speaks_tap: true,
+    ..Runner::new::<DenoTest>("deno-test", &["running ", "ok |", "FAILED |", "Uncaught error"])
+};
+
+#[derive(Default)]
+struct DenoTest {
+    in_test_output: bool,
+    /// Of the latest result. A result further left is its parent's.
+    indent: usize,
+    top_level_passes: u64,
+    uncaught: u64,
+}
+
+impl Grammar for DenoTest {
+    fn read(&mut self, line: &Line, ledger: &mut Ledger) {
+        let text = line.whole;
+        if text.starts_with("-----") && text.contains(" output ") {
+            self.in_test_output = !text.contains(" end ");
+        } else if self.in_test_output {
+        } else if let Some(status) = status(text) {
+            let is_parent = line.indent < std::mem::replace(&mut self.indent, line.indent);
+            self.top_level_passes += u64::from(line.indent == 0 && status == CaseStatus::Passed);
+            if let Some(run) = ledger.open().filter(|_| !is_parent) {
+                run.seen.record(status);
+            }
+        } else if fits(text, "running # test~ from *") {
+            ledger.progress();
+            ledger.listen(true);
+        } else if fits(text, "Uncaught error from * FAILED") {
+            self.uncaught += 1;
+        } else if let Some(summary) = text.strip_prefix("ok | ").or_else(|| text.strip_prefix("FAILED | "))
+            && let Some(counts) =
+                Counts::parse(summary, " | ").filter(|_| fits(summary, "# passed * failed*"))
+        {
+            self.finish(&counts, text.starts_with("FAILED"), ledger);
+        }
+    }
+}
+
+impl DenoTest {
+    fn finish(&mut self, counts: &Counts, is_failure: bool, ledger: &mut Ledger) {
+        let Self { top_level_passes, uncaught, .. } = std::mem::take(self);
+        let failed = counts.of(&["failed"]).saturating_sub(uncaught);
+        let mut tally =
+            Tally { passed: counts.of(&["passed"]), failed, skipped: counts.of(&["ignored"]), todo: 0 };
+        if let Some(run) = ledger.open().filter(|_| top_level_passes == tally.passed) {
+            tally = Tally { failed: run.seen.failed.max(failed), ..run.seen };
+        }
+        tally.skipped += counts.of(&["filtered out"]);
+        ledger.listen(false);
+        let run = ledger.finish(tally);
+        run.errors = uncaught;
+        if is_failure {
+            run.fail();
+        }
+    }
+}
+
+fn status(text: &str) -> Option<CaseStatus> {
+    let result = text.strip_suffix("s)")?.rsplit_once('(')?.0;
+    let words = [
+        (" ... ok ", CaseStatus::Passed),
+        (" ... FAILED ", CaseStatus::Failed),
+        (" ... ignored ", CaseStatus::Skipped),
+    ];
+    words.into_iter().find(|(word, _)| result.ends_with(word)).map(|(_, status)| status)
+}

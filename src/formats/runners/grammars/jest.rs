@@ -1,0 +1,102 @@
+//! Jest. It has no banner, so a run starts at its first file.
+
+use super::prelude::*;
+
+const CUES: &[&str] =
+    &["PASS ", "FAIL ", "RUNS ", "Test", "Ran all", "Determining", "No tests", "● ", "Jest: "];
+
+pub const RUNNER: Runner = Runner { home: Stream::Stderr, ..Runner::new::<Jest>("jest", CUES) };
+
+#[derive(Default)]
+struct Jest {
+    /// In a terminal, the summary is redrawn as the tests go.
+    redraws: bool,
+    /// The latest summary may be one of those.
+    provisional: bool,
+    passed_files: u64,
+    suites: Suites,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Suites {
+    line: u64,
+    passed: u64,
+    failed: u64,
+    unfinished: bool,
+}
+
+impl Grammar for Jest {
+    fn read(&mut self, line: &Line, ledger: &mut Ledger) {
+        let text = line.whole;
+        if let Some(verdict) = file_verdict(line) {
+            self.redraws |= verdict == "RUNS";
+            self.resume(ledger);
+            let run = ledger.progress();
+            // The only count there is, if no summary follows.
+            run.seen.passed += u64::from(verdict == "PASS");
+            self.passed_files += u64::from(verdict == "PASS");
+        } else if let Some(suites) = text.strip_prefix("Test Suites: ").and_then(|list| suites(list, line)) {
+            self.suites = suites;
+        } else if let Some(list) = text.strip_prefix("Tests:  ").filter(|_| line.follows(self.suites.line)) {
+            self.finish(list, ledger);
+        } else if text.starts_with("Ran all test suites") || text.starts_with("Determining test suites") {
+            *self = Self { redraws: text.starts_with('D'), ..Self::default() };
+        } else if text.starts_with("No tests found, exiting with code")
+            || text.starts_with("No tests found related")
+        {
+            ledger.record(Tally::default()).errors = u64::from(text.ends_with("code 1"));
+        } else if line.indent == 2 && line.text.starts_with("●  process.exit called") {
+            ledger.progress().cut_short = Some("a test called process.exit".into());
+        } else if text.starts_with("Jest: ") && text.contains("threshold") {
+            ledger.progress().errors = 1;
+        }
+    }
+}
+
+impl Jest {
+    fn resume(&mut self, ledger: &mut Ledger) {
+        if std::mem::take(&mut self.provisional) {
+            ledger.reopen();
+        }
+    }
+
+    fn finish(&mut self, list: &str, ledger: &mut Ledger) {
+        let Some(counts) = Counts::parse(list, ", ").filter(|_| list.ends_with(" total")) else { return };
+        let [passed, failed, skipped, todo] =
+            ["passed", "failed", "skipped", "todo"].map(|label| counts.of(&[label]));
+        self.resume(ledger);
+        let run = ledger.finish(Tally { passed, failed, skipped, todo });
+        if self.suites.failed > 0 {
+            run.cut_short = None;
+            run.fail();
+        } else if self.suites.unfinished || self.passed_files > self.suites.passed && !self.redraws {
+            run.cut_short = Some("jest stopped before its last file".into());
+        } else if self.redraws {
+            run.cut_short = None;
+        }
+        (self.provisional, self.passed_files) = (self.redraws, 0);
+    }
+}
+
+/// In colour, the word has a space on each side.
+fn file_verdict<'a>(line: &Line<'a>) -> Option<&'a str> {
+    let (verdict, file) = line.text.split_at_checked(4)?;
+    let is_script =
+        || [".js", ".ts", ".mjs", ".cjs", ".mts", ".cts", "..."].iter().any(|part| file.contains(part));
+    let is_verdict = matches!(verdict, "PASS" | "FAIL" | "RUNS") && file.starts_with(' ');
+    // vitest, too, heads a failure with FAIL, but then names the test.
+    let is_vitest = || file.contains(" > ") || file.ends_with(']');
+    (is_verdict && line.indent <= 1 && is_script() && (verdict != "FAIL" || !is_vitest())).then_some(verdict)
+}
+
+fn suites(list: &str, line: &Line) -> Option<Suites> {
+    let counts = Counts::parse(list, ", ")?;
+    let (passed, failed) = (counts.of(&["passed"]), counts.of(&["failed"]));
+    let [all] = numbers(list.rsplit(' ').nth(1)?, "#")?;
+    Some(Suites {
+        line: line.number,
+        passed,
+        failed,
+        unfinished: passed + failed + counts.of(&["skipped"]) < all,
+    })
+}

@@ -1,0 +1,120 @@
+//! Node's runner in its spec form. Its summary counts empty files and parents as tests, so the lines above it
+//! correct it.
+
+use super::prelude::*;
+use crate::formats::stand_in::is_test_file;
+
+pub const RUNNER: Runner = Runner {
+    aliases: &["node", "node:test", "nodejs"],
+    speaks_tap: true,
+    ..Runner::new::<NodeTest>("node-test", &["✔ ", "✖ ", "﹣ ", "⚠ ", "▶ ", "ℹ ", "test at"])
+};
+
+#[derive(Default)]
+struct NodeTest {
+    shown: Shown,
+    summary: Summary,
+    /// The failures are listed again after the summary, each under a line that says where it is.
+    recap_line: u64,
+}
+
+#[derive(Default)]
+struct Shown {
+    /// One bit for each depth at which a parent awaits its result.
+    parents: u64,
+    results: u64,
+    empty_files: u64,
+    errors: u64,
+}
+
+#[derive(Default)]
+struct Summary {
+    line: u64,
+    entries: u64,
+    tally: Tally,
+}
+
+impl Grammar for NodeTest {
+    fn read(&mut self, line: &Line, ledger: &mut Ledger) {
+        let Some((symbol, text)) = line.text.split_at_checked(4) else { return };
+        let depth = 1_u64.checked_shl((line.indent / 2) as u32).unwrap_or(0);
+        match (symbol, timed(text)) {
+            ("ℹ ", _) if line.indent == 0 => self.read_summary(line, text, ledger),
+            ("test", _) => self.recap_line = line.number,
+            ("✖ ", None) if text == "failing tests:" => self.recap_line = line.number,
+            ("✖ " | "⚠ ", _) if line.follows(self.recap_line) => {}
+            ("▶ ", None) => {
+                self.shown.parents |= depth;
+                ledger.hint();
+            }
+            ("✔ " | "✖ " | "﹣ " | "⚠ " | "▶ ", Some((name, directive))) => {
+                let is_parent = self.shown.parents & depth != 0;
+                self.shown.parents &= depth.wrapping_sub(1);
+                self.shown.results += 1;
+                let is_file = line.indent == 0 && !is_parent && is_test_file(name);
+                let run = ledger.progress();
+                match (symbol, directive) {
+                    ("✖ ", false) if is_parent || is_file => self.shown.errors += 1,
+                    ("✖ ", false) => run.seen.failed += 1,
+                    ("✔ ", false) if is_file => self.shown.empty_files += 1,
+                    ("✔ ", false) if !is_parent => run.seen.passed += 1,
+                    _ => {}
+                }
+            }
+            // Cancelled before it started.
+            ("✖ ", None) => self.shown.results += 1,
+            _ => {}
+        }
+    }
+}
+
+impl NodeTest {
+    fn read_summary(&mut self, line: &Line, text: &str, ledger: &mut Ledger) {
+        let Some((label, Some((count, _)))) = text.split_once(' ').map(|(label, rest)| (label, number(rest)))
+        else {
+            return;
+        };
+        if label == "tests" {
+            self.summary = Summary::default();
+        } else if !line.follows(self.summary.line) {
+            return;
+        }
+        let summary = &mut self.summary;
+        summary.line = line.number;
+        match label {
+            "tests" | "suites" => summary.entries += count,
+            "pass" => summary.tally.passed = count,
+            "fail" | "cancelled" => summary.tally.failed = summary.tally.failed.saturating_add(count),
+            "skipped" => summary.tally.skipped = count,
+            "todo" => summary.tally.todo = count,
+            "duration_ms" => self.finish(ledger),
+            _ => {}
+        }
+    }
+
+    fn finish(&mut self, ledger: &mut Ledger) {
+        let (shown, Summary { entries, tally, .. }) =
+            (std::mem::take(&mut self.shown), std::mem::take(&mut self.summary));
+        let Some(seen) = ledger.open().map(|run| run.seen).or((entries == 0).then_some(tally)) else {
+            ledger.claim(tally);
+            return;
+        };
+        // A result is missed when a test leaves its own output unended.
+        let missed = entries.saturating_sub(shown.results);
+        let passed = tally.passed.saturating_sub(shown.empty_files).min(seen.passed + missed);
+        let run = ledger.finish(Tally { passed, failed: tally.failed.min(seen.failed + missed), ..tally });
+        if tally.failed > 0 || shown.errors > 0 {
+            run.fail();
+        }
+    }
+}
+
+/// The name before a time such as `(0.17ms)`, and whether SKIP or TODO follows. Mocha's times are whole.
+fn timed(text: &str) -> Option<(&str, bool)> {
+    let (timed, has_directive) = match text.strip_suffix("ms)") {
+        Some(timed) => (timed, false),
+        None => (&text[..memchr::memmem::find(text.as_bytes(), b"ms) # ")?], true),
+    };
+    let name = timed.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('.')?;
+    Some((name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(" (")?, has_directive))
+}

@@ -1,0 +1,103 @@
+//! The lines of pytest that carry numbers.
+
+use super::super::prelude::*;
+
+/// `E` is an error in a fixture, `R` a rerun, and the rest are subtests.
+const MARKS: Marks = Marks { failed: "F", skipped: "sx", other: "ERXu,-y" };
+
+pub struct Progress {
+    pub tally: Tally,
+    pub errors: u64,
+    /// It ends in `[ 50%]` or `[2/4]`.
+    pub has_counter: bool,
+    pub is_last: bool,
+}
+
+impl Progress {
+    /// Under a banner, marks may follow a file's name, and `-v` prints a word for each test.
+    pub fn parse(text: &str, under_banner: bool) -> Option<Self> {
+        let counter = counter(text);
+        let body = counter.map_or(text, |(body, _)| body.trim_ascii_end());
+        let is_last = counter.is_some_and(|(_, is_last)| is_last);
+        let progress = |tally, errors| Self { tally, errors, has_counter: counter.is_some(), is_last };
+        if under_banner && body.ends_with("PASSED") {
+            return Some(progress(Tally { passed: 1, ..Tally::default() }, 0));
+        }
+        let after_file = || body.rsplit_once(' ').filter(|(file, _)| file.ends_with(".py"));
+        let marks = under_banner.then(after_file).flatten().map_or(body, |(_, marks)| marks);
+        let Some(mut tally) = MARKS.in_all_of(marks).filter(|_| !marks.starts_with('-')) else {
+            let failed = u64::from(body.ends_with("FAILED"));
+            let is_progress = under_banner && (counter.is_some() || failed > 0);
+            return is_progress.then(|| progress(Tally { failed, ..Tally::default() }, 0));
+        };
+        let count = |mark| memchr::memchr_iter(mark, marks.as_bytes()).count() as u64;
+        tally.passed += count(b'X');
+        Some(progress(tally, count(b'E')))
+    }
+}
+
+/// What comes before the counter, and whether it has reached its end.
+fn counter(text: &str) -> Option<(&str, bool)> {
+    let inside = text.strip_suffix(']')?;
+    let open = inside.bytes().rev().take(20).position(|byte| byte == b'[')?;
+    let (body, figure) =
+        (&inside[..inside.len() - open - 1], inside[inside.len() - open..].trim_ascii_start());
+    let (done, rest) = number(figure)?;
+    let all = if rest == "%" { 100 } else { numbers::<1>(rest, "/#")?[0] };
+    Some((body, done == all))
+}
+
+pub fn collected(text: &str) -> Option<u64> {
+    if let Some([_, items]) = numbers(text, "# worker~ [# item~]") {
+        return Some(items);
+    }
+    let list = text.trim_start_matches("collecting ... ").strip_prefix("collected ")?;
+    let counts = Counts::parse(list, " / ")?;
+    Some(counts.of(&["item~"]).saturating_sub(counts.of(&["deselected"])))
+}
+
+pub struct Summary {
+    pub tally: Tally,
+    pub errors: u64,
+    /// From `--collect-only`.
+    only_collected: bool,
+}
+
+impl Summary {
+    pub fn parse(text: &str) -> Option<Self> {
+        if !text.starts_with(|c: char| c.is_ascii_digit() || c == 'n') {
+            return None;
+        }
+        let (list, time) = text.rsplit_once(" in ")?;
+        if !fits(time, "#.#s*") && !fits(time, "#.# seconds") {
+            return None;
+        }
+        let only_collected = list.contains(" collected");
+        if only_collected || list == "no tests ran" {
+            return Some(Self { tally: Tally::default(), errors: 0, only_collected });
+        }
+        let counts = Counts::parse(list, ", ")?;
+        let tally = Tally {
+            passed: counts.of(&["passed", "xpassed"]),
+            failed: counts.of(&["failed"]),
+            skipped: counts.of(&["skipped", "deselected"]),
+            todo: counts.of(&["xfailed"]),
+        };
+        let errors = counts.of(&["error~", "subtests failed"]);
+        (tally.total() + errors + counts.of(&["warning~"]) > 0).then_some(Self {
+            tally,
+            errors,
+            only_collected,
+        })
+    }
+
+    /// How many of the collected tests it accounts for. Skipped modules and errors in teardown add to its
+    /// numbers, and a plugin may drop tests unannounced, so only a clear mismatch gives another figure.
+    pub fn covers(&self, collected: Option<u64>, complete: bool) -> u64 {
+        let all = self.tally.total() + self.errors;
+        let agrees = |&collected: &u64| {
+            self.only_collected || complete || self.tally.passed <= collected && collected <= all
+        };
+        collected.filter(agrees).unwrap_or(all)
+    }
+}

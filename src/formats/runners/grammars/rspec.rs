@@ -1,0 +1,53 @@
+//! RSpec. It has no banner; its summary comes under a timing line, and a blank line follows.
+
+use super::prelude::*;
+
+const MARKS: Marks = Marks { failed: "F", skipped: "*", other: "" };
+
+pub const RUNNER: Runner = Runner::new::<Rspec>("rspec", &[".", "F", "*", "0 example", "{\"version"]);
+
+#[derive(Default)]
+struct Rspec {
+    timing_line: u64,
+    /// The line after a summary is awaited, in output that has its blank lines.
+    checks_next: bool,
+}
+
+impl Grammar for Rspec {
+    fn read(&mut self, line: &Line, ledger: &mut Ledger) {
+        let text = line.whole;
+        if line.follows(self.timing_line)
+            && let Some((tally, errors)) = summary(text)
+        {
+            ledger.finish(tally).errors = errors;
+            return ledger.listen(self.checks_next);
+        }
+        if std::mem::take(&mut self.checks_next)
+            && line.number == self.timing_line + 2
+            && !line.is_after_blank()
+        {
+            ledger.reopen();
+        }
+        ledger.listen(false);
+        if fits(text, "Finished in * (files took * to load)") {
+            (self.timing_line, self.checks_next) = (line.number, line.blanks_before > Some(0));
+        } else if let Some(seen) = MARKS.in_all_of(text) {
+            ledger.hint().seen += seen;
+        } else if let Some(report) =
+            text.strip_prefix("{\"version\":").and_then(|text| text.strip_suffix("\"}"))
+            && let Some((tally, errors)) =
+                report.rsplit_once("\"summary_line\":\"").and_then(|(_, s)| summary(s))
+        {
+            // Another formatter may have shown the same run.
+            ledger.claim_more(tally).errors += errors;
+        }
+    }
+}
+
+fn summary(text: &str) -> Option<(Tally, u64)> {
+    let [all, failed] = numbers(text, "# example~, # failure*")?;
+    let counts = Counts::parse(text, ", ")?;
+    let skipped = counts.of(&["pending"]);
+    let tally = Tally { passed: all.saturating_sub(failed + skipped), failed, skipped, todo: 0 };
+    Some((tally, counts.of(&["error~ occurred outside of examples"])))
+}
