@@ -71,7 +71,7 @@ impl Attempt {
         blocking(move || {
             subject.local.journal().append(&entry)?;
             subject.local.note_job(&subject.job);
-            subject.local.note_pass(&subject.job, &code.key, [&code.snapshot.inputs, &code.snapshot.outputs]);
+            subject.local.note_pass(&subject.job, &code.key, &code.snapshot);
             Ok(())
         })
         .await
@@ -148,7 +148,7 @@ fn record_here(
     let result = LocalResult { record, checks, shared_before: shared.map(SharedAnswer::sighting) };
     let problem = subject.local.put_result(&result).err();
     if summary.is_pass() {
-        subject.local.note_pass(&subject.job, &code.key, [&after.inputs, &after.outputs]);
+        subject.local.note_pass(&subject.job, &code.key, &after);
     }
     let recorded = problem.is_none();
     let warning = problem.and_then(|doubt| not_recorded(doubt.to_string()));

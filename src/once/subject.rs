@@ -62,7 +62,8 @@ impl Subject {
                 Err(Reason::NewestResult { state: record.summary.state, at_ms: record.finished_at_ms })
             }
             Finding::PassWithOtherOutputs(record) => {
-                let changes = self.local.manifest(&record.outputs).map(|left| outputs.changes_since(&left));
+                let changes =
+                    self.local.manifest(&record.outputs).map(|left| outputs.manifest().changes_since(&left));
                 Err(Reason::OutputsChanged(changes.into_iter().flatten().map(|file| file.path).collect()))
             }
         }
@@ -72,9 +73,10 @@ impl Subject {
         let passed = self.local.last_pass(&self.job)?;
         let files = match passed.files == code.key.files {
             true => Some(Vec::new()),
-            false => {
-                self.local.manifest(&passed.files).map(|earlier| code.snapshot.inputs.changes_since(&earlier))
-            }
+            false => self
+                .local
+                .manifest(&passed.files)
+                .map(|earlier| code.snapshot.inputs.manifest().changes_since(&earlier)),
         };
         Some(Difference::between(&passed, &code.key, files)).filter(|difference| !difference.is_empty())
     }

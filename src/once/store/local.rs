@@ -13,7 +13,7 @@ use crate::once::Doubt;
 use crate::once::files::{self, Bound, unless_missing};
 use crate::once::job::Job;
 use crate::once::key::Key;
-use crate::once::tree::Manifest;
+use crate::once::tree::{Manifest, Snapshot};
 use crate::outcome::Check;
 
 const RESULTS: Shelf = Shelf { name: "results", bound: Bound { files: 4096, bytes: 32 << 20 } };
@@ -101,10 +101,10 @@ impl LocalStore {
         self.recall(PASSES, &format!("{}.json", job.id()))
     }
 
-    pub fn note_pass(&self, job: &Job, key: &Key, manifests: [&Manifest; 2]) {
-        for manifest in manifests {
-            if !self.path(MANIFESTS, &manifest.digest).exists() {
-                self.note(MANIFESTS, &manifest.digest, manifest.as_bytes());
+    pub fn note_pass(&self, job: &Job, key: &Key, snapshot: &Snapshot) {
+        for files in [&snapshot.inputs, &snapshot.outputs] {
+            if !self.path(MANIFESTS, &files.digest).exists() {
+                self.note(MANIFESTS, &files.digest, &files.manifest().0);
             }
         }
         self.note(PASSES, &format!("{}.json", job.id()), &seal(key));
@@ -114,7 +114,7 @@ impl LocalStore {
         // The digest may come from a shared record, and becomes a path.
         let name = blake3::Hash::from_hex(digest).ok()?.to_hex();
         let bytes = files::read(&self.path(MANIFESTS, &name), MANIFESTS.bound.bytes).ok()??;
-        Some(Manifest::from_bytes(bytes)).filter(|manifest| manifest.digest == digest)
+        Some(Manifest(bytes)).filter(|manifest| manifest.digest() == digest)
     }
 
     /// For what only explains a decision, and so may be lost.

@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use blake3::{Hash, Hasher};
-use bstr::{BString, ByteSlice};
+use bstr::ByteSlice;
+use bytes::Bytes;
 
 use super::parallel::for_each_batch;
 use super::status::{Kind, Status};
@@ -17,8 +18,8 @@ const READ_BYTES: usize = 64 << 10;
 /// A symlink to a file gives two entries with one path: the link, and what it leads to.
 #[derive(Clone)]
 pub struct Entry {
-    /// From the root, with `/` between names.
-    pub path: BString,
+    /// From the root, with `/` between names. Most are slices of git's one answer.
+    pub path: Bytes,
     pub status: Status,
     pub is_tracked: bool,
     pub hash: Option<Hash>,
@@ -34,7 +35,7 @@ impl Entry {
         let path = on_disk(root, &self.path);
         let mut hasher = Hasher::new();
         match self.status.kind {
-            Kind::Special | Kind::Directory => {}
+            Kind::Special | Kind::Directory | Kind::Absent => {}
             Kind::Symlink => _ = hasher.update(fs::read_link(path)?.as_os_str().as_encoded_bytes()),
             Kind::File | Kind::Executable => {
                 let mut file = File::open(path)?;

@@ -1,10 +1,11 @@
 //! Finds the files that are on disk now: what git lists, and what lies behind the symlinks, submodules and
 //! nested repositories among them, where git stops.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use bstr::{BString, ByteSlice, ByteVec};
+use bstr::{ByteSlice, ByteVec};
+use bytes::Bytes;
 
 use super::entry::{Entry, on_disk, unreadable};
 use super::git::{Git, Repo};
@@ -37,7 +38,7 @@ impl Lister<'_> {
     }
 
     /// Sorted. Those of `paths` that exist, whether or not git ignores them.
-    pub fn named(&self, paths: Vec<BString>) -> Result<Vec<Entry>, Doubt> {
+    pub fn named(&self, paths: impl IntoIterator<Item = Bytes>) -> Result<Vec<Entry>, Doubt> {
         let mut entries = self.existing(paths, false)?;
         let links = entries.iter().filter(|entry| entry.status.kind == Kind::Symlink);
         let targets: Vec<Entry> =
@@ -49,34 +50,30 @@ impl Lister<'_> {
 
     fn repository(&self, prefix: &[u8], repo: Repo) -> Result<Vec<Entry>, Doubt> {
         let directory = on_disk(self.root, prefix);
-        let paths = |output: Vec<u8>| {
-            // A nested repository is listed as `name/`.
-            let names = output.split_str("\0").map(|name| name.strip_suffix(b"/").unwrap_or(name));
-            names.filter(|name| !name.is_empty()).map(|name| [prefix, name].concat().into()).collect()
-        };
         let tracked = self.git.tracked(&directory, repo)?;
         // The slow search for untracked files goes on while the tracked ones are looked at.
         let untracked = self.git.untracked(&directory, repo)?;
-        let mut entries = self.existing(paths(tracked.finish()?), true)?;
-        entries.extend(self.existing(paths(untracked.finish()?), false)?);
+        let mut entries = self.existing(split_paths(tracked.finish()?.into(), prefix), true)?;
+        entries.extend(self.existing(split_paths(untracked.finish()?.into(), prefix), false)?);
         Ok(entries)
     }
 
-    fn existing(&self, paths: Vec<BString>, is_tracked: bool) -> Result<Vec<Entry>, Doubt> {
-        let mut found: Vec<(BString, Option<Status>)> = paths.into_iter().map(|path| (path, None)).collect();
-        for_each_batch(&mut found, PATHS_PER_BATCH, &self.git.cancel, |batch| {
+    fn existing(
+        &self,
+        paths: impl IntoIterator<Item = Bytes>,
+        is_tracked: bool,
+    ) -> Result<Vec<Entry>, Doubt> {
+        let unread = |path| Entry { path, status: Status::ABSENT, is_tracked, hash: None };
+        let mut entries: Vec<Entry> = paths.into_iter().map(unread).collect();
+        for_each_batch(&mut entries, PATHS_PER_BATCH, &self.git.cancel, |batch| {
             let mut reader = Reader::new(self.root);
-            batch.iter_mut().try_for_each(|(path, status)| {
-                *status = unless_missing(reader.read(path)).map_err(unreadable(path))?;
+            batch.iter_mut().try_for_each(|Entry { path, status, .. }| {
+                *status =
+                    unless_missing(reader.read(path)).map_err(unreadable(path))?.unwrap_or(Status::ABSENT);
                 Ok(())
             })
         })?;
-        let mut entries = Vec::with_capacity(found.len());
-        entries.extend(
-            found
-                .into_iter()
-                .filter_map(|(path, status)| Some(Entry { path, status: status?, is_tracked, hash: None })),
-        );
+        entries.retain(|entry| entry.status.kind != Kind::Absent);
         Ok(entries)
     }
 
@@ -147,7 +144,7 @@ impl Lister<'_> {
         if directory.join(".git").exists() {
             return self.repository(&prefix, Repo::Nested);
         }
-        let paths = fs::read_dir(directory).and_then(|children| {
+        let paths: io::Result<Vec<Bytes>> = fs::read_dir(directory).and_then(|children| {
             children
                 .map(|child| Ok([&prefix[..], &Vec::from_os_str_lossy(&child?.file_name())].concat().into()))
                 .collect()
@@ -161,6 +158,16 @@ impl Lister<'_> {
     }
 }
 
+/// Each path ends in a NUL, and that of a nested repository in `/` before it.
+fn split_paths(mut listed: Bytes, prefix: &[u8]) -> impl Iterator<Item = Bytes> {
+    (0..memchr::memchr_iter(0, &listed).count()).map(move |_| {
+        let end = memchr::memchr(0, &listed).unwrap_or_default();
+        let mut path = listed.split_to(end + 1);
+        path.truncate(end - usize::from(path.ends_with(b"/\0")));
+        if prefix.is_empty() { path } else { [prefix, &path].concat().into() }
+    })
+}
+
 pub fn sort(entries: &mut Vec<Entry>) {
     if !entries.is_sorted_by(|a, b| a.order() < b.order()) {
         // This sort merges runs, and git's two lists are each sorted already.
@@ -171,7 +178,7 @@ pub fn sort(entries: &mut Vec<Entry>) {
 
 /// Those of the sorted `entries` whose path starts with `prefix`.
 pub fn under<'e>(entries: &'e [Entry], prefix: &[u8]) -> &'e [Entry] {
-    let from_prefix = &entries[entries.partition_point(|entry| entry.path.as_slice() < prefix)..];
+    let from_prefix = &entries[entries.partition_point(|entry| entry.path[..] < *prefix)..];
     &from_prefix[..from_prefix.partition_point(|entry| entry.path.starts_with(prefix))]
 }
 
@@ -180,7 +187,7 @@ pub fn as_prefix(directory: &[u8]) -> Vec<u8> {
     if directory.is_empty() { Vec::new() } else { [directory, b"/"].concat() }
 }
 
-pub fn slashed(path: &Path) -> BString {
+pub fn slashed(path: &Path) -> Bytes {
     let bytes = Vec::from_path_lossy(path);
     if cfg!(windows) { bytes.replace("\\", "/").into() } else { bytes.into_owned().into() }
 }

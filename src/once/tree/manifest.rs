@@ -7,11 +7,10 @@ use serde::Serialize;
 
 use super::entry::Entry;
 
+const ROWS_PER_UPDATE: usize = 1024;
+
 /// A run of rows: kind, hash, path, NUL.
-pub struct Manifest {
-    bytes: Vec<u8>,
-    pub digest: String,
-}
+pub struct Manifest(pub Vec<u8>);
 
 #[derive(Debug, Serialize)]
 pub struct FileChange {
@@ -28,20 +27,23 @@ pub enum Change {
 }
 
 impl Manifest {
-    pub fn from_bytes(bytes: Vec<u8>) -> Manifest {
-        Manifest { digest: blake3::hash(&bytes).to_string(), bytes }
-    }
-
     pub(super) fn of(entries: &[Entry]) -> Manifest {
         let mut bytes = Vec::with_capacity(entries.iter().map(|entry| entry.path.len() + OUT_LEN + 2).sum());
         for entry in entries {
             Row::of(entry).expect("every entry of a snapshot is hashed").append_to(&mut bytes);
         }
-        Manifest::from_bytes(bytes)
+        Manifest(bytes)
     }
 
-    pub fn as_bytes(&self) -> &[u8] {
-        &self.bytes
+    pub fn digest(&self) -> String {
+        blake3::hash(&self.0).to_string()
+    }
+
+    /// The digest of [`Manifest::of`], without the megabytes that a skip would build only to hash them.
+    pub(super) fn digest_of(entries: &[Entry]) -> String {
+        let mut hasher = blake3::Hasher::new();
+        entries.chunks(ROWS_PER_UPDATE).for_each(|chunk| _ = hasher.update(&Manifest::of(chunk).0));
+        hasher.finalize().to_string()
     }
 
     pub fn changes_since(&self, earlier: &Manifest) -> Vec<FileChange> {
@@ -60,7 +62,7 @@ impl Manifest {
     }
 
     fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        let mut rest = self.bytes.as_slice();
+        let mut rest = self.0.as_slice();
         std::iter::from_fn(move || Row::take(&mut rest))
     }
 }

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::SystemTime;
 
-use bstr::BString;
+use bytes::Bytes;
 
 use self::cache::{Cache, is_worth_keeping};
 use self::entry::{Entry, hash_all};
@@ -23,6 +23,7 @@ use self::git::{Directories, Git};
 use self::listing::{Lister, as_prefix, slashed, under};
 pub use self::manifest::{Change, FileChange, Manifest};
 pub use self::selection::Selection;
+use self::snapshot::FileSet;
 pub use self::snapshot::Snapshot;
 use super::{Cancel, Doubt, Environment, STATE_DIRECTORY};
 
@@ -89,7 +90,7 @@ impl WorkTree {
         let exact = self.paths_from_root(&named.outputs);
         let report = self.paths_from_root(named.report.as_slice());
         let written = &(&exact | &self.paths_from_root(&named.covered)) - &report;
-        let mut outputs = lister.named(Vec::from_iter(written))?;
+        let mut outputs = lister.named(written)?;
         if let Some(index) =
             report.first().and_then(|report| entries.iter().position(|entry| entry.path == *report))
         {
@@ -113,13 +114,12 @@ impl WorkTree {
             return Err(Doubt::NoFiles);
         }
         if named.baseline.is_some() {
-            let mut baseline =
-                lister.named(Vec::from_iter(self.paths_from_root(named.baseline.as_slice())))?;
+            let mut baseline = lister.named(self.paths_from_root(named.baseline.as_slice()))?;
             hash_all(self.root(), &mut Vec::from_iter(&mut baseline), &self.git.cancel)?;
             entries.extend(baseline);
             listing::sort(&mut entries);
         }
-        Ok(Snapshot::new(entries, outputs))
+        Ok(Snapshot { inputs: FileSet::new(entries), outputs: FileSet::new(outputs) })
     }
 
     fn hash_chosen(
@@ -152,7 +152,7 @@ impl WorkTree {
     }
 
     /// Spells each path as git would list it. One outside the repository stays as it was given.
-    fn paths_from_root(&self, paths: &[PathBuf]) -> BTreeSet<BString> {
+    fn paths_from_root(&self, paths: &[PathBuf]) -> BTreeSet<Bytes> {
         let from_root = |path: &PathBuf| {
             let given = Path::new(&self.directory).join(path);
             let resolved = || {

@@ -10,23 +10,32 @@ use super::manifest::Manifest;
 use super::status::COARSE_TICK;
 
 pub struct Snapshot {
-    input_entries: Vec<Entry>,
-    output_entries: Vec<Entry>,
-    pub inputs: Manifest,
-    pub outputs: Manifest,
+    pub inputs: FileSet,
+    pub outputs: FileSet,
+}
+
+pub struct FileSet {
+    entries: Vec<Entry>,
+    pub digest: String,
+}
+
+impl FileSet {
+    /// `entries` are sorted and hashed.
+    pub(super) fn new(entries: Vec<Entry>) -> FileSet {
+        FileSet { digest: Manifest::digest_of(&entries), entries }
+    }
+
+    pub fn manifest(&self) -> Manifest {
+        Manifest::of(&self.entries)
+    }
 }
 
 impl Snapshot {
-    pub(super) fn new(input_entries: Vec<Entry>, output_entries: Vec<Entry>) -> Snapshot {
-        let (inputs, outputs) = (Manifest::of(&input_entries), Manifest::of(&output_entries));
-        Snapshot { input_entries, output_entries, inputs, outputs }
-    }
-
     /// How long until any further edit is sure to show in a file's status, even if it is undone.
     pub fn time_to_settle(&self) -> Duration {
         let now = SystemTime::now();
         let waits =
-            self.input_entries.iter().filter_map(|entry| entry.status.settles_at().duration_since(now).ok());
+            self.inputs.entries.iter().filter_map(|entry| entry.status.settles_at().duration_since(now).ok());
         // A longer wait means a date in the future, which a new edit would not be given.
         waits.filter(|wait| *wait <= COARSE_TICK).max().unwrap_or_default()
     }
@@ -34,10 +43,10 @@ impl Snapshot {
     /// The inputs that were touched at all, and the tracked files under an output's glob or directory whose
     /// content differs: those may be sources, and the command may have read either version.
     pub fn disturbed_since(&self, before: &Snapshot) -> Vec<String> {
-        let inputs = paired(&before.input_entries, &self.input_entries).filter(|pair| {
+        let inputs = paired(&before.inputs.entries, &self.inputs.entries).filter(|pair| {
             pair.as_ref().both().is_none_or(|(old, new)| (old.status, old.hash) != (new.status, new.hash))
         });
-        let sources = paired(&before.output_entries, &self.output_entries)
+        let sources = paired(&before.outputs.entries, &self.outputs.entries)
             .filter(|pair| pair.as_ref().left().is_some_and(|old| old.is_tracked))
             .filter(|pair| pair.as_ref().both().is_none_or(|(old, new)| old.hash != new.hash));
         let paths = inputs.chain(sources).map(|pair| pair.into_left().path.to_str_lossy().into_owned());

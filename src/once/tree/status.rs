@@ -24,6 +24,7 @@ pub enum Kind {
     /// A FIFO, socket or device, which is never opened.
     Special = 4,
     Directory = 5,
+    Absent = 6,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,8 @@ pub struct Status {
 
 impl Status {
     pub const BYTES: usize = 32;
+    pub const ABSENT: Status =
+        Status { kind: Kind::Absent, size: 0, inode: 0, modified_ns: 0, changed_ns: 0 };
 
     /// Describes what a symlink leads to.
     pub fn of_target(path: &Path) -> io::Result<Status> {
