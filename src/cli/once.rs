@@ -76,7 +76,7 @@ pub async fn once(mut flags: OnceFlags, command: Vec<OsString>, context: &Contex
     // A skip's one line stands in for the report.
     flags.run.options.quiet |= result.skipped;
     let closing = closing_line(&result);
-    let code = conclude(result.outcome.into(), &flags.run.options, reporters, context).await?;
+    let code = conclude(result.into(), &flags.run.options, reporters, context).await?;
     if is_talkative {
         context.console.stderr(&closing).await;
     }

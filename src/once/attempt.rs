@@ -10,7 +10,7 @@ use super::proof::Proof;
 use super::store::{JournalEntry, LocalResult, Record, Summary};
 use super::subject::{Code, Subject};
 use super::tree::{Snapshot, WorkTree};
-use super::{BACKEND_VAR, Cancel, Doubt, Environment, Reason, blocking, clock};
+use super::{BACKEND_VAR, Cancel, Difference, Doubt, Environment, Reason, blocking, clock};
 use crate::outcome::Check;
 use crate::run::Run;
 use crate::words::listed;
@@ -59,6 +59,11 @@ impl Attempt {
         }
         let answer = self.shared.answer.clone();
         blocking(move || subject.find_proof(&code, answer.as_ref())).await
+    }
+
+    pub async fn difference(&self) -> Option<Difference> {
+        let (subject, code) = self.subject.clone().zip(self.code.clone())?;
+        blocking(move || subject.difference(&code)).await
     }
 
     /// Fails if this clone's store cannot be written: it may then be missing a failure.

@@ -10,12 +10,12 @@ use super::{Doubt, files};
 
 pub const MAX_CONFIG_BYTES: u64 = 1 << 20;
 const FILE_NAME: &str = "didrun.yaml";
-const VERSION: u64 = 1;
+const VERSION: &str = "1";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    version: Option<u64>,
+    version: Option<String>,
     pub repository: Option<String>,
     digest: Option<DigestSection>,
     scopes: Option<BTreeMap<String, Scope>>,
@@ -42,7 +42,7 @@ impl Config {
         let config: Option<Config> = serde_saphyr::from_reader(bytes.as_slice())
             .map_err(|error| Doubt::Config(error.without_snippet().to_string()))?;
         let config = config.unwrap_or_default();
-        match config.version {
+        match config.version.as_deref() {
             None | Some(VERSION) => Ok(config),
             Some(other) => Err(Doubt::Config(format!("version is {other}, and this didrun reads {VERSION}"))),
         }

@@ -9,6 +9,8 @@ use serde::Serialize;
 use super::job::Terms;
 use super::key::Key;
 use super::tree::FileChange;
+use crate::evidence::name;
+use crate::spec::{CountBy, Evidence};
 use crate::words::listed;
 
 #[derive(Debug, Serialize)]
@@ -65,13 +67,22 @@ fn shown_parts(key: &Key) -> [(&'static str, String); 7] {
         &key.terms;
     [
         ("the arguments", as_json(command)),
-        ("the evidence", as_json(evidence)),
+        ("the evidence", evidence.iter().map(describe).format("; ").to_string()),
         ("the expected failure", or_none(expect_failure.as_ref())),
         ("the baseline options", or_none(baseline.as_ref().map(as_json))),
         ("the timeout", or_none(timeout.map(humantime::format_duration))),
         ("the terminal option", as_json(tty)),
         ("the repository's name", or_none(key.repository.as_ref().map(as_json))),
     ]
+}
+
+fn describe(evidence: &Evidence) -> String {
+    match evidence {
+        Evidence::Count { by, .. } if *by != CountBy::default() => {
+            format!("{} by {}", name(evidence), as_json(by))
+        }
+        _ => name(evidence),
+    }
 }
 
 fn as_json(value: &impl Serialize) -> String {

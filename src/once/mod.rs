@@ -38,9 +38,10 @@ pub use self::store::JournalEntry;
 pub use self::tree::{Change, FileChange};
 pub use self::why::{Explanation, why, why_as_last_run};
 use crate::error::Error;
+use crate::formats::TestRun;
 use crate::outcome::Outcome;
 use crate::process::Control;
-use crate::run;
+use crate::run::{self, Run};
 use crate::spec::Spec;
 use crate::words::one_line;
 
@@ -78,6 +79,17 @@ pub struct OnceOutcome {
     /// Why the result was not recorded, or not shared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
+    /// As in [`Run`], for the report that [`OnceOptions::report`] names.
+    #[serde(skip)]
+    reported: Option<TestRun>,
+    #[serde(skip)]
+    result_missing: bool,
+}
+
+impl From<OnceOutcome> for Run {
+    fn from(OnceOutcome { outcome, reported, result_missing, .. }: OnceOutcome) -> Run {
+        Run { reported, result_missing, ..outcome.into() }
+    }
 }
 
 pub enum Event<'a> {
@@ -122,14 +134,25 @@ pub async fn once(
         // Lets a listener that shares this task speak before the command does.
         tokio::task::yield_now().await;
     }
-    let run = run::run_in_full(spec, control, false).await?;
+    let run = run::run_in_full(spec, control, options.report.is_some()).await?;
     let Recording { recorded, flaky, warning } = match run.outcome.interrupted {
         // The request to stop has been met, and all that is left is a line of history.
         Some(_) => attempt.record(&run).await,
         None => work.run(attempt.record(&run)).await?,
     };
     let (reason, warning) = (reason.to_string(), warning.as_deref().map(one_line));
-    Ok(OnceOutcome { outcome: run.outcome, name, skipped: false, reason, recorded, flaky, warning })
+    let Run { outcome, reported, result_missing, .. } = run;
+    Ok(OnceOutcome {
+        outcome,
+        name,
+        skipped: false,
+        reason,
+        recorded,
+        flaky,
+        warning,
+        reported,
+        result_missing,
+    })
 }
 
 fn prepare(spec: &Spec, options: &OnceOptions) -> Result<(Environment, Job), Error> {

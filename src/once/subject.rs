@@ -69,7 +69,8 @@ impl Subject {
         }
     }
 
-    fn difference(&self, code: &Code) -> Option<Difference> {
+    /// From this check's last pass in this clone, if there was one and it differs.
+    pub fn difference(&self, code: &Code) -> Option<Difference> {
         let passed = self.local.last_pass(&self.job)?;
         let files = match passed.files == code.key.files {
             true => Some(Vec::new()),

@@ -60,13 +60,13 @@ async fn explain(
 ) -> Result<Explanation, Error> {
     let work = Interruptible::new(control);
     let name = job.terms.name.clone();
-    let answer =
-        work.run(Attempt::default().find_proof(environment, job, force, work.cancel.clone())).await?;
+    let mut attempt = Attempt::default();
+    let answer = work.run(attempt.find_proof(environment, job, force, work.cancel.clone())).await?;
     let would_skip = answer.is_ok();
     let (reason, difference) = match answer {
         Ok(proof) => (proof.to_string(), None),
         Err(Reason::NoPass(difference)) => (Reason::NoPass(None).to_string(), difference),
-        Err(reason) => (reason.to_string(), None),
+        Err(reason) => (reason.to_string(), work.run(attempt.difference()).await?),
     };
     Ok(Explanation { name, directory: None, would_skip, reason, difference })
 }

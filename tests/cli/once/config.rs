@@ -13,7 +13,7 @@ const TWO_SCOPES: &str =
 
 #[test]
 fn excluded_files_never_cause_a_run() {
-    let repo = configured("version: 1\ndigest:\n  exclude: ['**/*.md', '*.txt', ./api/]\n");
+    let repo = configured("version: '1'\ndigest:\n  exclude: ['**/*.md', '*.txt', ./api/]\n");
     repo.overlooks("echo a >README.md; echo a >lib/a.md; echo two >code.txt; echo a >api/new");
     repo.notices("echo two >lib/util.txt");
     repo.passes("echo a >web/a; DURING='echo $$ >notes.md' check");

@@ -26,13 +26,13 @@ fn why_shows_other_arguments_and_evidence_and_names_a_variable_without_its_value
     asked
         .prints("changed  the arguments")
         .prints("\"--only\"")
-        .prints("\"min\":400")
+        .prints("now  output reports at least 400")
         .prints("changed  $MODE");
     assert!(!asked.stdout.contains("secret"));
     repo.sh("grep -r secret .git/didrun").exits(1);
 
     repo.runs("check --min 400").exits(3).says("(changed: the evidence, $MODE)");
-    repo.skips("didrun why").prints("would run: this exact code did not run just now");
+    repo.skips("didrun why").prints("this exact code did not run just now").prints("changed  the evidence");
     repo.sh("didrun why --tests").exits(2).says("put the command after `--`");
 }
 

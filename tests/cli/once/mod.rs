@@ -4,6 +4,7 @@ mod config;
 mod explaining;
 mod files;
 mod key;
+mod library;
 mod outputs;
 mod results;
 mod stores;

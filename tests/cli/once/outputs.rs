@@ -34,6 +34,10 @@ fn a_source_under_an_outputs_glob_or_directory_still_counts() {
 }
 
 #[test]
-fn didruns_own_report_does_not_change_the_key() {
-    Repo::new().passes("echo $$ >report.xml; check --report-junit report.xml");
+fn didruns_own_report_is_written_either_way_and_does_not_change_the_key() {
+    let repo = Repo::new();
+    let check =
+        "echo $$ >report.xml; DURING='echo 1..1; echo ok 1 - adds' check --tap --report-junit report.xml";
+    repo.runs(&format!("{check}; cat report.xml")).prints("name=\"adds\"");
+    repo.skips(&format!("{check}; cat report.xml")).prints("<testcase");
 }
