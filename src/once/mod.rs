@@ -17,6 +17,7 @@ mod name;
 mod outputs;
 mod proof;
 mod reason;
+mod recording;
 mod store;
 mod subject;
 mod tree;
@@ -26,7 +27,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use self::attempt::{Attempt, Recording};
+use self::attempt::Attempt;
 use self::cancel::{Cancel, Interruptible, blocking};
 pub use self::difference::Difference;
 pub use self::doubt::Doubt;
@@ -34,6 +35,7 @@ use self::environment::Environment;
 pub use self::history::{CheckHistory, History, history};
 use self::job::Job;
 pub use self::reason::{Reason, verb};
+use self::recording::Recording;
 pub use self::store::JournalEntry;
 pub use self::tree::{Change, FileChange};
 pub use self::why::{Explanation, why, why_as_last_run};

@@ -8,7 +8,7 @@ use super::key::Key;
 use super::outputs::named_files;
 use super::proof::Proof;
 use super::store::LocalStore;
-use super::tree::{Selection, Snapshot, WorkTree};
+use super::tree::{Parents, Selection, Snapshot, WorkTree};
 use super::{Doubt, Environment, Interruptible, Reason, blocking};
 use crate::error::Error;
 use crate::process::Control;
@@ -42,8 +42,16 @@ impl Subject {
         Ok(Code { key_hash: key.hash(), key, snapshot, selection })
     }
 
-    pub fn look_again(&self, code: &Code) -> Result<Snapshot, Doubt> {
-        self.snapshot(&code.selection)
+    pub fn parents(&self, code: &Code) -> Result<Parents, Doubt> {
+        self.tree.parents(&code.snapshot)
+    }
+
+    /// The files as they are now, and the names of those that were disturbed since `code` was identified.
+    pub fn look_again(&self, code: &Code, parents: &Parents) -> Result<(Snapshot, Vec<String>), Doubt> {
+        let after = self.snapshot(&code.selection)?;
+        let mut disturbed = after.disturbed_since(&code.snapshot);
+        disturbed.extend(self.parents(code)?.moved_since(parents));
+        Ok((after, disturbed))
     }
 
     pub fn find_proof(&self, code: &Code, shared: Option<&SharedAnswer>) -> Result<Proof, Reason> {

@@ -24,7 +24,7 @@ use self::listing::{Lister, as_prefix, slashed, under};
 pub use self::manifest::{Change, FileChange, Manifest};
 pub use self::selection::Selection;
 use self::snapshot::FileSet;
-pub use self::snapshot::Snapshot;
+pub use self::snapshot::{Parents, Snapshot};
 use super::{Cancel, Doubt, Environment, STATE_DIRECTORY};
 
 const TREE_CACHE: &str = "tree";
@@ -120,6 +120,10 @@ impl WorkTree {
             listing::sort(&mut entries);
         }
         Ok(Snapshot { inputs: FileSet::new(entries), outputs: FileSet::new(outputs) })
+    }
+
+    pub fn parents(&self, snapshot: &Snapshot) -> Result<Parents, Doubt> {
+        Lister { git: &self.git, root: self.root() }.named(snapshot.parent_paths()).map(Parents)
     }
 
     fn hash_chosen(

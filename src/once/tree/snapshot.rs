@@ -1,8 +1,10 @@
 //! A check's files at one moment.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
+use bytes::Bytes;
 use itertools::{EitherOrBoth, Itertools};
 
 use super::entry::Entry;
@@ -30,7 +32,28 @@ impl FileSet {
     }
 }
 
+/// The directories that hold a snapshot's inputs. Moving one away and back leaves no trace on its files.
+#[derive(Default)]
+pub struct Parents(pub(super) Vec<Entry>);
+
+impl Parents {
+    pub fn moved_since(&self, before: &Parents) -> Vec<String> {
+        let pairs = paired(&before.0, &self.0).filter_map(EitherOrBoth::both);
+        let moved = pairs.filter(|(old, new)| new.status.was_moved_since(&old.status));
+        moved.map(|(old, _)| format!("{}/", old.path.as_bstr())).collect()
+    }
+}
+
 impl Snapshot {
+    pub(super) fn parent_paths(&self) -> BTreeSet<Bytes> {
+        let parent = |path: &Bytes| Some(path.slice(..path.rfind_byte(b'/')?));
+        let nearest = self.inputs.entries.iter().filter_map(|entry| parent(&entry.path)).dedup();
+        nearest
+            .flat_map(|path| std::iter::successors(Some(path), parent))
+            .filter(|path| !path.is_empty())
+            .collect()
+    }
+
     /// How long until any further edit is sure to show in a file's status, even if it is undone.
     pub fn time_to_settle(&self) -> Duration {
         let now = SystemTime::now();

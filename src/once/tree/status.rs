@@ -53,6 +53,11 @@ impl Status {
         SystemTime::UNIX_EPOCH + Duration::from_nanos(latest.try_into().unwrap_or(0)) + tick
     }
 
+    /// For a directory. Making or removing a file in it moves both times, and a rename only one.
+    pub fn was_moved_since(&self, before: &Status) -> bool {
+        self.changed_ns != before.changed_ns && self.modified_ns == before.modified_ns
+    }
+
     pub fn to_bytes(self) -> [u8; Status::BYTES] {
         let fields =
             [self.size, self.inode, self.modified_ns.cast_unsigned(), self.changed_ns.cast_unsigned()];

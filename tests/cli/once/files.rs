@@ -148,6 +148,8 @@ fn a_pass_is_not_recorded_if_files_changed_during_the_run() {
     let repo = Repo::new();
     let changed_back = "DURING='cp -p code.txt ../saved; echo two >code.txt; cp -p ../saved code.txt' check";
     repo.never_skips(changed_back, "not recorded: files changed while it ran (code.txt)");
+    repo.never_skips("DURING='mv lib ../away; mv ../away lib' check", "files changed while it ran (lib/)");
     repo.runs("DURING='echo a >made; rm lib/util.txt' check").exits(0).says("(lib/util.txt, made)");
-    repo.given("rm made; git checkout -q lib").passes("check");
+    repo.given("rm made; git checkout -q lib; echo '*.log' >.gitignore");
+    repo.passes("DURING='echo a >lib/ignored.log' check");
 }
