@@ -40,13 +40,16 @@ function environment() {
 function call(what, given) {
   return new Promise((resolve, reject) => {
     if (typeof (given ??= {}) !== "object" || Array.isArray(given)) {
-      throw new TypeError("the options must be an object, with at least one evidence predicate in `evidence`");
+      throw new TypeError(
+        "the options must be an object, with at least one evidence predicate in `evidence`",
+      );
     }
     const { evidence, signal, input, ...options } = given;
     const { onFile } = options;
     if (what.task === "each") delete options.onFile;
     if (onFile != null && typeof onFile !== "function") throw new TypeError("onFile must be a function");
-    if (signal != null && typeof signal.addEventListener !== "function") throw new TypeError("signal must be an AbortSignal");
+    if (signal != null && typeof signal.addEventListener !== "function")
+      throw new TypeError("signal must be an AbortSignal");
     const bytes = typeof input === "string" ? Buffer.from(input) : (input ?? undefined);
     if (bytes !== undefined && !types.isUint8Array(bytes)) {
       throw new TypeError("input must be a string, a Buffer or a Uint8Array");
@@ -64,7 +67,8 @@ function call(what, given) {
     async function answer({ ask, number, ticket, result, file }) {
       try {
         if (ask === "file") await onFile(file);
-        const asked = ask === "before" ? predicates.before() : ask === "check" && predicates.check(ticket, result);
+        const asked =
+          ask === "before" ? predicates.before() : ask === "check" && predicates.check(ticket, result);
         live.answer(id, number, encode(await asked));
       } catch (error) {
         thrown.push(error);

@@ -22,7 +22,8 @@ function swap() {
 }
 
 // Windows, pnpm and Yarn reach a command through a shim that has `node` written into it.
-const isLinkedDirectly = process.platform !== "win32" && process.env.npm_config_user_agent?.startsWith("npm/");
+const isLinkedDirectly =
+  process.platform !== "win32" && process.env.npm_config_user_agent?.startsWith("npm/");
 const isCheckout = fs.existsSync(path.join(root, "Cargo.toml"));
 try {
   if (isLinkedDirectly && !isCheckout) swap();

@@ -37,7 +37,8 @@ class EvidenceList {
 
   /** @param {unknown} evidence */
   constructor(evidence = []) {
-    if (!Array.isArray(evidence)) throw new TypeError("evidence must be a list of at least one evidence predicate");
+    if (!Array.isArray(evidence))
+      throw new TypeError("evidence must be a list of at least one evidence predicate");
     const described = Array.from(evidence, (predicate, index) => {
       const description = descriptions.get(predicate);
       if (description) return description;

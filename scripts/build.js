@@ -46,7 +46,8 @@ function place(from, to) {
 }
 
 function build() {
-  const target = flags.target ?? execFileSync("rustc", ["--print", "host-tuple"], { encoding: "utf8" }).trim();
+  const target =
+    flags.target ?? execFileSync("rustc", ["--print", "host-tuple"], { encoding: "utf8" }).trim();
   const platform = platformOf(target);
   const directory = flags.target ? path.join(root, "npm", platform) : path.join(root, "lib");
   const { addon, executable } = filesOf(platform);
@@ -57,7 +58,8 @@ function build() {
   );
   const library = cargo(
     ["--lib", "--crate-type", "cdylib", "--features", "node"],
-    (artifact) => artifact.filenames.find((/** @type {string} */ name) => /didrun_core\.(so|dylib|dll)$/.test(name)),
+    (artifact) =>
+      artifact.filenames.find((/** @type {string} */ name) => /didrun_core\.(so|dylib|dll)$/.test(name)),
     target.endsWith("musl") ? ["-Ctarget-feature=-crt-static"] : [],
   );
   place(library, path.join(directory, addon));
@@ -67,6 +69,8 @@ try {
   build();
 } catch (error) {
   const { code, path: program, message } = /** @type {NodeJS.ErrnoException} */ (error);
-  console.error(code === "ENOENT" ? `${program} was not found. Building didrun needs Rust 1.94 or later.` : message);
+  console.error(
+    code === "ENOENT" ? `${program} was not found. Building didrun needs Rust 1.94 or later.` : message,
+  );
   process.exitCode = 1;
 }

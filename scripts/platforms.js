@@ -12,13 +12,20 @@ const root = path.dirname(__dirname);
  */
 function platformOf(target) {
   const [cpu = "", , system = "", abi] = target.split("-");
-  const names = [system === "windows" ? "win32" : system, { x86_64: "x64", aarch64: "arm64" }[cpu] ?? cpu, abi];
+  const names = [
+    system === "windows" ? "win32" : system,
+    { x86_64: "x64", aarch64: "arm64" }[cpu] ?? cpu,
+    abi,
+  ];
   return names.filter(Boolean).join("-");
 }
 
 /** @param {string} platform */
 function filesOf(platform) {
-  return { addon: `didrun.${platform}.node`, executable: platform.startsWith("win32") ? "didrun.exe" : "didrun" };
+  return {
+    addon: `didrun.${platform}.node`,
+    executable: platform.startsWith("win32") ? "didrun.exe" : "didrun",
+  };
 }
 
 module.exports = { root, manifest, platformOf, filesOf, platforms: manifest.napi.targets.map(platformOf) };
