@@ -21,11 +21,40 @@ pub fn indented(line: &str) -> (usize, &str) {
     (indent, &line[indent..])
 }
 
+/// `str::split_once` without its set-up, which costs more than searching a short line. `part` is not empty.
+#[inline]
+pub fn split_first<'a>(text: &'a str, part: &str) -> Option<(&'a str, &'a str)> {
+    let at = text.as_bytes().windows(part.len()).position(|window| is_same(window, part))?;
+    Some((&text[..at], &text[at + part.len()..]))
+}
+
+/// The same for `str::rsplit_once`.
+#[inline]
+pub fn split_last<'a>(text: &'a str, part: &str) -> Option<(&'a str, &'a str)> {
+    let at = text.as_bytes().windows(part.len()).rposition(|window| is_same(window, part))?;
+    Some((&text[..at], &text[at + part.len()..]))
+}
+
+#[inline]
+fn is_same(window: &[u8], part: &str) -> bool {
+    window.first() == part.as_bytes().first() && window == part.as_bytes()
+}
+
 /// Matches all of `text` against `shape`, and returns its first `N` numbers.
 ///
 /// In a shape, `#` is a number, `~` an optional plural `s`, `_` one or more spaces, and `*` anything up to
 /// the first occurrence of the literal text after it.
+#[inline]
 pub fn numbers<const N: usize>(text: &str, shape: &str) -> Option<[u64; N]> {
+    // Most lines are turned away by their first byte, which is worth doing in the caller.
+    match (text.bytes().next(), shape.bytes().next()) {
+        (Some(b'0'..=b'9'), Some(b'#')) | (_, Some(b'*' | b'_')) => match_shape(text, shape),
+        (first, wanted) if first == wanted => match_shape(text, shape),
+        _ => None,
+    }
+}
+
+fn match_shape<const N: usize>(text: &str, shape: &str) -> Option<[u64; N]> {
     let (bytes, mut at) = (text.as_bytes(), 0);
     let mut found = [0; N];
     let mut slots = found.iter_mut();
@@ -40,10 +69,13 @@ pub fn numbers<const N: usize>(text: &str, shape: &str) -> Option<[u64; N]> {
             }
             b'~' => at += usize::from(bytes.get(at) == Some(&b's')),
             b'_' => at += Some(indented(text.get(at..)?).0).filter(|&spaces| spaces > 0)?,
-            b'*' => match shape[index + 1..].split(['#', '~', '_', '*']).next()? {
-                "" => at = text.len(),
-                literal => at += text.get(at..)?.find(literal)?,
-            },
+            b'*' => {
+                let after = &shape[index + 1..];
+                match after.bytes().take_while(|byte| !matches!(byte, b'#' | b'~' | b'_' | b'*')).count() {
+                    0 => at = text.len(),
+                    length => at += split_first(text.get(at..)?, &after[..length])?.0.len(),
+                }
+            }
             _ if bytes.get(at) == Some(&symbol) => at += 1,
             _ => return None,
         }
@@ -52,6 +84,7 @@ pub fn numbers<const N: usize>(text: &str, shape: &str) -> Option<[u64; N]> {
 }
 
 /// Whether all of `text` has the shape that [`numbers`] describes.
+#[inline]
 pub fn fits(text: &str, shape: &str) -> bool {
     numbers::<0>(text, shape).is_some()
 }
@@ -63,10 +96,15 @@ impl<'a> Counts<'a> {
     pub fn parse(text: &'a str, separator: &str) -> Option<Self> {
         let mut counts = Vec::new();
         let mut in_remark = false;
-        for item in text.split(separator) {
+        let mut rest = Some(text);
+        while let Some(text) = rest {
+            let split = split_first(text, separator);
+            let item = split.map_or(text, |(item, _)| item);
+            rest = split.map(|(_, rest)| rest);
             if !in_remark {
                 let (count, label) = number(item.trim_start())?;
-                counts.push((count, label.strip_prefix(' ')?.split(" (").next()?.trim_end()));
+                let label = split_first(label, " (").map_or(label, |(label, _)| label);
+                counts.push((count, label.strip_prefix(' ')?.trim_ascii_end()));
             }
             in_remark = (in_remark || item.contains('(')) && !item.contains(')');
         }

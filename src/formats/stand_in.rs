@@ -2,7 +2,7 @@
 
 use super::scan::fits;
 
-const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
+pub const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 
 const BROKEN_SETUP: [&str; 17] = [
     // mocha
@@ -32,10 +32,15 @@ const BROKEN_SETUP: [&str; 17] = [
 
 /// Node's runner and vitest report a file that held no tests, or did not load, under its path.
 pub fn is_test_file(name: &str) -> bool {
+    if !name.ends_with(['s', 'x']) {
+        return false;
+    }
     let Some((stem, extension)) = name.rsplit_once('.') else { return false };
     let absolute = stem.starts_with('/') || stem.get(1..3) == Some(":\\");
     SCRIPT_EXTENSIONS.contains(&extension)
-        && (absolute || !stem.contains(' ') && ["test", "spec", "/"].iter().any(|part| stem.contains(part)))
+        && (absolute
+            || stem.ends_with(".test") && stem.contains('/')
+            || !stem.contains(' ') && ["test", "spec", "/"].iter().any(|part| stem.contains(part)))
 }
 
 /// Whether a failure under this name means that a file did not load or a hook broke.

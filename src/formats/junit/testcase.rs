@@ -17,6 +17,8 @@ pub struct Testcase {
     not_run: Option<CaseStatus>,
     /// It stands for a file or a fixture.
     stand_in: bool,
+    /// Surefire leaves the name empty when a class fails as a whole.
+    stands_for_class: bool,
     /// Kept to be looked at if the entry fails.
     name: Name,
     details: Option<Box<Details>>,
@@ -77,6 +79,7 @@ impl Testcase {
         let names_file =
             (class == Some(b"test") || class == Some(name)) && is_test_file(&String::from_utf8_lossy(name));
         case.stand_in = names_file || class.is_some_and(|class| class.ends_with(b"loader._FailedTest"));
+        case.stands_for_class = name.is_empty() && class.is_some();
         case.name = Name::new(name);
         case.details = keep_details.then(|| {
             let location = element.get(b"file").map(|file| match element.get(b"line") {
@@ -105,6 +108,7 @@ impl Testcase {
             b"failure" | b"error" | b"rerunFailure" | b"rerunError" => {
                 let before_body = [&b"collection failure"[..], b"failed on setup with"];
                 self.stand_in |= before_body.iter().any(|start| message().starts_with(start))
+                    || self.stands_for_class
                     || is_broken_setup(&unescaped(&self.name.0[..self.name.1]));
                 self.has_failure = true;
             }

@@ -2,27 +2,31 @@
 
 use super::grammars::{RUNNERS, RunnerSet};
 
-const WIDTH: usize = 4;
-const CUE_WORDS: usize = 4;
+/// The cue for a line of progress marks, whichever runner's.
+pub const MARKS_CUE: &str = "\0";
+const MARKS: &[u8] = b".FEsSxXiIRuWDN*,!-y";
 
-/// One bit for each cue of each runner.
-type CueSet = [u64; CUE_WORDS];
+/// How many bytes of a cue are compared.
+const WIDTH: usize = 4;
+
+/// One bit for each distinct cue.
+type CueSet = u128;
 
 struct Table {
     /// For each position and byte, the cues that allow it.
     allowed: [[CueSet; 256]; WIDTH],
-    owners: [u8; CUE_WORDS * 64],
+    owners: [RunnerSet; CueSet::BITS as usize],
+    cues: [&'static [u8]; CueSet::BITS as usize],
 }
 
 static TABLE: Table = {
-    let mut table = Table { allowed: [[[0; CUE_WORDS]; 256]; WIDTH], owners: [0; CUE_WORDS * 64] };
-    let (mut runner, mut bit) = (0, 0);
+    let mut table = Table { allowed: [[0; 256]; WIDTH], owners: [0; _], cues: [&[]; _] };
+    let mut runner = 0;
     while runner < RUNNERS.len() {
         let mut index = 0;
         while index < RUNNERS[runner].cues.len() {
-            table.add(RUNNERS[runner].cues[index].as_bytes(), bit);
-            table.owners[bit] = runner as u8;
-            (index, bit) = (index + 1, bit + 1);
+            table.add(RUNNERS[runner].cues[index].as_bytes(), runner);
+            index += 1;
         }
         runner += 1;
     }
@@ -30,39 +34,64 @@ static TABLE: Table = {
 };
 
 impl Table {
-    const fn add(&mut self, cue: &[u8], bit: usize) {
+    const fn add(&mut self, cue: &'static [u8], runner: usize) {
+        let mut bit = 0;
+        while self.owners[bit] != 0 && !are_alike(self.cues[bit], cue) {
+            bit += 1;
+        }
+        self.owners[bit] |= 1 << runner;
+        self.cues[bit] = cue;
         let mut slot = 0;
         while slot < WIDTH * 256 {
-            let (position, byte) = (slot / 256, slot % 256);
-            if position >= cue.len() || cue[position] as usize == byte {
-                self.allowed[position][byte][bit / 64] |= 1 << (bit % 64);
+            if allows(cue, slot / 256, slot as u8) {
+                self.allowed[slot / 256][slot % 256] |= 1 << bit;
             }
             slot += 1;
         }
     }
 }
 
+const fn are_alike(one: &[u8], other: &[u8]) -> bool {
+    let mut at = 0;
+    while at < WIDTH && at < one.len() && at < other.len() && one[at] == other[at] {
+        at += 1;
+    }
+    at == WIDTH || at == one.len() && at == other.len()
+}
+
+const fn allows(cue: &[u8], position: usize, byte: u8) -> bool {
+    if cue[0] != MARKS_CUE.as_bytes()[0] {
+        return position >= cue.len() || cue[position] == byte;
+    }
+    let mut at = 0;
+    while at < MARKS.len() && MARKS[at] != byte {
+        at += 1;
+    }
+    at < MARKS.len() && (position > 0 || !matches!(byte, b'-' | b'y'))
+        || position > 0 && matches!(byte, b' ' | b'\n')
+}
+
 /// The runners with a cue whose first bytes are those of `text`.
 #[inline]
 pub fn runners_cued_by(text: &str) -> RunnerSet {
-    let bytes = text.as_bytes();
-    let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let start = digits.saturating_sub(1);
-    let mut cues = [u64::MAX; CUE_WORDS];
-    for (position, allowed) in TABLE.allowed.iter().enumerate() {
-        let is_number = position == 0 && digits > 0;
-        let byte = if is_number { b'0' } else { bytes.get(start + position).copied().unwrap_or(b'\n') };
-        cues = std::array::from_fn(|word| cues[word] & allowed[usize::from(byte)][word]);
-    }
-    if cues == [0; CUE_WORDS] {
+    let (first, rest) = match text.as_bytes() {
+        [] => return 0,
+        [b'0'..=b'9', rest @ ..] => {
+            (b'0', &rest[rest.iter().take_while(|byte| byte.is_ascii_digit()).count()..])
+        }
+        [first, rest @ ..] => (*first, rest),
+    };
+    let mut cues = TABLE.allowed[0][usize::from(first)];
+    if cues == 0 {
         return 0;
     }
+    for (position, allowed) in TABLE.allowed[1..].iter().enumerate() {
+        cues &= allowed[usize::from(rest.get(position).copied().unwrap_or(b'\n'))];
+    }
     let mut runners = 0;
-    for (word, mut bits) in cues.into_iter().enumerate() {
-        while bits != 0 {
-            runners |= 1 << TABLE.owners[word * 64 + bits.trailing_zeros() as usize];
-            bits &= bits - 1;
-        }
+    while cues != 0 {
+        runners |= TABLE.owners[cues.trailing_zeros() as usize];
+        cues &= cues - 1;
     }
     runners
 }

@@ -6,7 +6,7 @@ use super::cues::runners_cued_by;
 use super::grammars::RunnerSet;
 use super::lane::Lane;
 use super::ledger::Run;
-use crate::formats::scan::indented;
+use crate::formats::scan::{indented, split_first};
 
 /// More labelled test tasks on one stream leave the result incomplete.
 pub const MAX_TASKS: usize = 1024;
@@ -85,11 +85,12 @@ impl Lanes {
 #[inline]
 fn split_label(line: &str) -> Option<(Origin, &str, &str)> {
     let bytes = line.as_bytes();
-    let first_end = word_end(bytes, 0).filter(|&end| end >= 2)?;
+    bytes.first().filter(|first| !first.is_ascii_digit() && **first != b' ' && bytes.len() > 2)?;
+    let first_end = word_end(bytes, 0)?;
     let split = |origin, end: usize| Some((origin, &line[..end], line.get(end + 1..).unwrap_or("")));
     match (bytes[0], bytes[first_end - 1], bytes.get(first_end + 1)) {
-        (b'0'..=b'9', ..) => None,
-        (_, b':', _) => match line[..first_end - 1].split_once(':') {
+        _ if is_log_level(&bytes[..first_end]) => None,
+        (_, b':', _) => match split_first(&line[..first_end - 1], ":") {
             Some((_, task)) if names_test_task(task) => split(Origin::Task, first_end),
             _ => split(Origin::OtherLabel, first_end),
         },
@@ -107,13 +108,20 @@ fn split_label(line: &str) -> Option<(Origin, &str, &str)> {
     }
 }
 
+fn is_log_level(word: &[u8]) -> bool {
+    let ([b'[', level @ .., b']'] | [level @ .., b':']) = word else { return false };
+    matches!(level, b"TRACE" | b"DEBUG" | b"INFO" | b"WARN" | b"WARNING" | b"ERROR")
+}
+
 fn names_test_task(task: &str) -> bool {
-    task.split([':', '-', '_']).any(|word| word == "test")
+    task.as_bytes().split(|byte| b":-_".contains(byte)).any(|word| word == b"test")
 }
 
 #[inline]
 fn word_end(bytes: &[u8], from: usize) -> Option<usize> {
     let within = bytes.get(from..bytes.len().min(MAX_LABEL_BYTES))?;
-    let end = within.iter().position(|&byte| byte == b' ');
+    // Most words end before a vector search has started.
+    let near = within.iter().take(8).position(|&byte| byte == b' ');
+    let end = near.or_else(|| memchr::memchr(b' ', within));
     end.map(|end| from + end).or((bytes.len() < MAX_LABEL_BYTES).then_some(bytes.len()))
 }

@@ -32,7 +32,7 @@ impl Lane {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, whole: &str) {
         let (indent, text) = indented(whole);
         if text.is_empty() {
@@ -59,6 +59,7 @@ impl Lane {
         self.ledger.expect_unended_line();
     }
 
+    #[inline(never)]
     fn dispatch(&mut self, readers: RunnerSet, line: &Line) {
         for runner in members(readers) {
             self.ledger.turn_to(runner, line.number);

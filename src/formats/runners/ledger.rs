@@ -248,6 +248,7 @@ impl Ledger {
     }
 
     fn push(&mut self, standing: Standing) -> &mut Run {
+        self.merge_own_last_two();
         self.make_room();
         self.recent.push_back(Run {
             runner: self.runner,
@@ -265,6 +266,19 @@ impl Ledger {
         });
         let last = self.recent.len() - 1;
         &mut self.recent[last]
+    }
+
+    /// Keeps the ledger short, and so quick to search, where each test or package is a run.
+    fn merge_own_last_two(&mut self) {
+        let mut newest = self.recent.iter().rev();
+        if let (Some(last), Some(before)) = (newest.next(), newest.next())
+            && last.runner == self.runner
+            && last.standing == Standing::Finished
+            && last.is_like(before)
+            && let Some((last, before)) = self.recent.pop_back().zip(self.recent.back_mut())
+        {
+            before.merge(last);
+        }
     }
 
     /// Sums like neighbours, so that a long series of echoes does not push out the run around them.

@@ -96,7 +96,8 @@ fn best_guess(runs: Vec<Run>) -> Vec<Run> {
 }
 
 fn likeliest(hints: Vec<Run>) -> Option<Run> {
-    let mut best = hints.iter().max_by_key(|run| run.seen.executed())?.clone();
+    let mut best =
+        hints.iter().filter(|run| run.seen.total() > 0).max_by_key(|run| run.seen.executed())?.clone();
     // Several runners print the same dots.
     if hints.iter().any(|run| run.name != best.name && run.seen.executed() == best.seen.executed()) {
         best.name = "unknown";

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::label::MAX_TASKS;
 use super::{Reader, names};
 use crate::formats::TestRun;
 use crate::formats::testing::{Recorded, check_all, recorded};
@@ -81,6 +82,56 @@ fn neither_chunks_nor_the_order_of_streams_matter() {
             assert_eq!(read(None, &pieces), expected, "{} in chunks of {size}", case.id);
         }
     }
+}
+
+const JEST: &str = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total\n";
+const CARGO: &str = "\nrunning 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\n";
+
+#[test]
+fn any_number_of_runs_are_summed() {
+    let run = stdout(&[JEST, CARGO].concat().repeat(1000)).unwrap();
+    assert_eq!((&*run.runner, run.tally.passed, run.cut_short), ("cargo-test+jest", 3000, None));
+}
+
+#[test]
+fn any_number_of_echoes_from_one_runner_are_dropped() {
+    let echoes = JEST.repeat(1000);
+    let run =
+        stdout(&format!("= test session starts =\ncollected 1 item\n{echoes}= 1 skipped in 0.1s =")).unwrap();
+    assert_eq!((&*run.runner, run.tally.passed, run.cut_short), ("pytest", 0, None));
+}
+
+#[test]
+fn too_many_tasks_leave_the_result_incomplete() {
+    let tasks = |count| -> String {
+        (0..count).flat_map(|task| JEST.lines().map(move |line| format!("p{task}:test: {line}\n"))).collect()
+    };
+    let run = stdout(&tasks(MAX_TASKS)).unwrap();
+    assert_eq!((run.tally.passed, run.cut_short), (2 * MAX_TASKS as u64, None));
+    assert!(stdout(&tasks(MAX_TASKS + 1)).unwrap().cut_short.is_some());
+}
+
+#[test]
+fn a_pinned_runner_ignores_the_others() {
+    let both = [JEST, CARGO].concat();
+    let passed = |name| read(Some(name), &[(Stream::Stdout, both.as_bytes())]).map(|run| run.tally.passed);
+    assert_eq!(["jest", "cargo", "mocha"].map(passed), [Some(2), Some(1), None]);
+}
+
+#[test]
+fn counts_that_hide_skips_are_marked_weak() {
+    let is_weak = |id: &str| {
+        let case = recorded("tests").into_iter().find(|case| case.id == id).unwrap();
+        read(None, &whole(case)).unwrap().weakness.is_some_and(|advice| advice.contains("-v"))
+    };
+    assert!(is_weak("go-test/plain-all-pass") && is_weak("prove/all-pass"));
+    assert!(!is_weak("go-test/verbose-subtests") && !is_weak("prove/verbose-pass-skip"));
+}
+
+#[test]
+fn other_programs_are_not_taken_for_runners() {
+    let text = "Started\n  ✔ built\n....\n1..5\nok\nPASS\nrunning 3 tests\nTests:       9 passed, 9 total\n";
+    assert_eq!(stdout(text), None);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::details::{Details, duration};
 use super::level::Level;
-use super::syntax::{Point, Syntax, YamlBlock};
+use super::syntax::{Point, Syntax, YamlBlock, is_missed_threshold};
 use crate::formats::scan::indented;
 use crate::formats::stand_in::{is_broken_setup, is_test_file};
 use crate::formats::{CaseStatus, Tally, TestRun};
@@ -115,6 +115,8 @@ impl Document {
     fn read_comment(&mut self, comment: &str) {
         if let Some(time) = comment.strip_prefix("duration_ms ") {
             self.duration_ms = duration(time);
+        } else if self.is_complete() && is_missed_threshold(comment) {
+            self.root.errors += 1;
         } else if self.versioned && comment.starts_with("SKIP ") {
             // tape gives a skipped test no point.
             self.root.tally.skipped += 1;

@@ -10,7 +10,7 @@ mod tests;
 
 pub(super) use document::Document;
 pub use logs::user_logs;
-pub(super) use syntax::Syntax;
+pub(super) use syntax::{Syntax, is_missed_threshold};
 
 use super::TestRun;
 use super::lines::Lines;

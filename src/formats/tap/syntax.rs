@@ -107,6 +107,11 @@ impl<'a> Point<'a> {
     }
 }
 
+/// Node says so only in a comment, in either of its forms.
+pub fn is_missed_threshold(comment: &str) -> bool {
+    fits(comment, "Error: * coverage does not meet threshold*")
+}
+
 pub fn unescape(text: &str) -> String {
     text.split("\\\\").map(|part| part.replace("\\#", "#")).collect::<Vec<_>>().join("\\")
 }

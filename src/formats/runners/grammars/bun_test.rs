@@ -3,8 +3,20 @@
 use super::prelude::*;
 
 const CUES: &[&str] = &[
-    "bun test", "(pass)", "(fail)", "0 pass", "0 fail", "0 skip", "0 todo", "0 err", "Ran ", "error: ",
+    "bun test",
+    "(pass)",
+    "(fail)",
+    "0 pass",
+    "0 fail",
+    "0 skip",
+    "0 todo",
+    "0 err",
+    "Ran ",
+    "error: ",
     "No tests",
+    "The following",
+    "✓ ",
+    "✗ ",
 ];
 
 pub const RUNNER: Runner =
@@ -21,9 +33,10 @@ struct BunTest {
 impl Grammar for BunTest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.whole;
-        if text.starts_with("(pass) ") {
+        let is_timed_with = |symbol| text.starts_with(symbol) && text.ends_with("ms]");
+        if text.starts_with("(pass) ") || is_timed_with("✓ ") {
             ledger.progress().seen.passed += 1;
-        } else if text.starts_with("(fail) ") {
+        } else if text.starts_with("(fail) ") || is_timed_with("✗ ") {
             ledger.progress().seen.failed += 1;
         } else if let Some((count, label)) = number(line.text).filter(|_| line.indent <= 1) {
             self.read_count(count, label);
@@ -45,8 +58,8 @@ impl Grammar for BunTest {
         {
             self.errors = 1;
             self.finish(Tally { skipped, ..Tally::default() }, ledger);
-        } else if text == "No tests found!" {
-            self.finish(Tally::default(), ledger);
+        } else if text == "No tests found!" || text.starts_with("The following filters did not match") {
+            ledger.finish(Tally::default());
         }
     }
 }

@@ -6,7 +6,7 @@ pub const RUNNER: Runner = Runner {
     aliases: &["cargo", "libtest", "rust"],
     ..Runner::new::<CargoTest>(
         "cargo-test",
-        &["running ", "test ", "error: ", "ok\n", "FAILED", "ignored", "."],
+        &["running ", "test ", "error: ", "ok\n", "FAILED", "ignored", MARKS_CUE],
     )
 };
 
@@ -26,11 +26,11 @@ impl Grammar for CargoTest {
             self.read_summary(summary, ledger);
         } else if let Some(test) = text.strip_prefix("test ") {
             let result =
-                if test.ends_with(" ... ok") { Some("ok") } else { test.split_once(" ... ").map(|t| t.1) };
+                if test.ends_with(" ... ok") { Some("ok") } else { split_first(test, " ... ").map(|t| t.1) };
             if let Some(result) = result {
                 self.read_result(result, ledger);
             }
-        } else if let Some([count]) = numbers(text, "running # test~") {
+        } else if let Some([count]) = numbers(text, "running # test~").filter(|_| line.is_after_blank()) {
             (self.saw_banner, self.awaits_result) = (true, false);
             ledger.begin(Some(count));
         } else if text.starts_with("error: test failed, to rerun")

@@ -63,7 +63,7 @@ impl DenoTest {
 }
 
 fn status(text: &str) -> Option<CaseStatus> {
-    let result = text.strip_suffix("s)")?.rsplit_once('(')?.0;
+    let result = split_last(text.strip_suffix("s)")?, "(")?.0;
     let words = [
         (" ... ok ", CaseStatus::Passed),
         (" ... FAILED ", CaseStatus::Failed),

@@ -14,6 +14,8 @@ pub const RUNNER: Runner =
 struct GoTest {
     package: Package,
     tree: Tree,
+    /// Some package was run with `-v`, so one that says only `ok` has a TestMain that ran no test.
+    verbose: bool,
 }
 
 #[derive(Default)]
@@ -49,7 +51,10 @@ impl Grammar for GoTest {
         let text = line.whole;
         if let Some(name) = text.strip_prefix("=== RUN   ") {
             if !name.contains('/') {
-                self.package.verbose = true;
+                if !self.verbose {
+                    ledger.trailing(NAME).for_each(|run| (run.reported.passed, run.weakness) = (0, None));
+                }
+                (self.verbose, self.package.verbose) = (true, true);
                 ledger.begin(Some(key(name)));
                 ledger.listen(true);
             }
@@ -86,7 +91,8 @@ impl Grammar for GoTest {
 impl GoTest {
     fn read_result(&mut self, line: &Line, status: CaseStatus, name: &str, ledger: &mut Ledger) {
         let failed = status == CaseStatus::Failed;
-        if line.indent == 0 {
+        let indent = if line.text.starts_with("--- ") { line.indent } else { 0 };
+        if indent == 0 {
             if !self.package.verbose {
                 return self.package.failed |= failed;
             }
@@ -103,10 +109,10 @@ impl GoTest {
         } else if !line.follows(self.tree.line) {
             return;
         }
-        if let Some((_, leaf)) = self.tree.last.filter(|(indent, _)| line.indent <= *indent) {
+        if let Some((_, leaf)) = self.tree.last.filter(|(above, _)| indent <= *above) {
             self.tree.leaves.record(leaf);
         }
-        (self.tree.line, self.tree.last) = (line.number, Some((line.indent, status)));
+        (self.tree.line, self.tree.last) = (line.number, Some((indent, status)));
         let mut tally = self.tree.leaves;
         tally.record(status);
         tally.failed = tally.failed.max(self.tree.failed.into());
@@ -132,7 +138,7 @@ impl GoTest {
         ledger.listen(false);
         let run = ledger.record(Tally::default());
         run.errors = u64::from(!is_ok && !package.failed);
-        if !package.verbose && !package.matched_nothing && run.errors == 0 {
+        if !package.verbose && !package.matched_nothing && run.errors == 0 && !(is_ok && self.verbose) {
             run.reported.record(if is_ok { CaseStatus::Passed } else { CaseStatus::Failed });
             run.weakness = Some(ONLY_PACKAGES);
         }
@@ -142,7 +148,7 @@ impl GoTest {
 /// A result may follow output that a test left unended.
 fn result(text: &str) -> Option<(CaseStatus, &str)> {
     let timed = text.strip_suffix("s)")?;
-    let rest = timed.strip_prefix("--- ").or_else(|| Some(timed.rsplit_once("--- ")?.1))?;
+    let rest = timed.strip_prefix("--- ").or_else(|| Some(split_last(timed, "--- ")?.1))?;
     let status = match rest.get(..6)? {
         "PASS: " => CaseStatus::Passed,
         "FAIL: " => CaseStatus::Failed,

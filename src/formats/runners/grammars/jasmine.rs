@@ -4,9 +4,8 @@ use super::prelude::*;
 
 const CUES: &[&str] = &[
     "Started\n",
-    ".",
-    "F",
-    "*",
+    MARKS_CUE,
+    "Finished",
     "0 spec",
     "No specs",
     "Suite error",
@@ -54,7 +53,12 @@ impl Grammar for Jasmine {
             ledger.latest().into_iter().for_each(|run| run.fail());
         } else if text.starts_with("Suite error: ") {
             self.suite_errors += 1;
-        } else if line.text.trim_start_matches("Failed: ").starts_with("Not run because a beforeAll") {
+        } else if line
+            .text
+            .strip_prefix("Failed: ")
+            .unwrap_or(line.text)
+            .starts_with("Not run because a beforeAll")
+        {
             self.never_started += 1;
         }
     }

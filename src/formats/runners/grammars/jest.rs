@@ -1,6 +1,7 @@
 //! Jest. It has no banner, so a run starts at its first file.
 
 use super::prelude::*;
+use crate::formats::stand_in::SCRIPT_EXTENSIONS;
 
 const CUES: &[&str] =
     &["PASS ", "FAIL ", "RUNS ", "Test", "Ran all", "Determining", "No tests", "● ", "Jest: "];
@@ -44,7 +45,8 @@ impl Grammar for Jest {
         } else if text.starts_with("No tests found, exiting with code")
             || text.starts_with("No tests found related")
         {
-            ledger.record(Tally::default()).errors = u64::from(text.ends_with("code 1"));
+            ledger.record(Tally::default());
+            ledger.remark().errors = u64::from(text.ends_with("code 1"));
         } else if line.indent == 2 && line.text.starts_with("●  process.exit called") {
             ledger.progress().cut_short = Some("a test called process.exit".into());
         } else if text.starts_with("Jest: ") && text.contains("threshold") {
@@ -81,12 +83,17 @@ impl Jest {
 /// In colour, the word has a space on each side.
 fn file_verdict<'a>(line: &Line<'a>) -> Option<&'a str> {
     let (verdict, file) = line.text.split_at_checked(4)?;
-    let is_script =
-        || [".js", ".ts", ".mjs", ".cjs", ".mts", ".cts", "..."].iter().any(|part| file.contains(part));
-    let is_verdict = matches!(verdict, "PASS" | "FAIL" | "RUNS") && file.starts_with(' ');
+    let is_script = || {
+        let path =
+            file.strip_suffix(')').and_then(|timed| split_last(timed, " (")).map_or(file, |(path, _)| path);
+        let extension = split_last(path, ".").unwrap_or_default().1;
+        SCRIPT_EXTENSIONS.contains(&extension.trim_ascii_end()) || verdict == "RUNS"
+    };
     // vitest, too, heads a failure with FAIL, but then names the test.
-    let is_vitest = || file.contains(" > ") || file.ends_with(']');
-    (is_verdict && line.indent <= 1 && is_script() && (verdict != "FAIL" || !is_vitest())).then_some(verdict)
+    let is_vitest = || verdict == "FAIL" && file.contains(" > ");
+    let is_verdict = matches!(verdict, "PASS" | "FAIL" | "RUNS") && file.starts_with(' ');
+
+    (is_verdict && line.indent <= 1 && is_script() && !is_vitest()).then_some(verdict)
 }
 
 fn suites(list: &str, line: &Line) -> Option<Suites> {

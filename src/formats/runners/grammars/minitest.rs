@@ -2,7 +2,8 @@
 
 use super::prelude::*;
 
-const CUES: &[&str] = &["Run options", "Started with", "0 runs", "0 tests", ".", "F", "E", "S"];
+const CUES: &[&str] =
+    &["Run options", "Started with", "0 runs", "0 tests", "Finished", "Fabulous", MARKS_CUE];
 const MARKS: Marks = Marks { failed: "FE", skipped: "S", other: "" };
 
 pub const RUNNER: Runner = Runner { aliases: &["rails"], ..Runner::new::<Minitest>("minitest", CUES) };

@@ -12,16 +12,16 @@ const CUES: &[&str] = &[
     "0 passing",
     "0 pending",
     "0 failing",
-    ".",
-    "․",
-    ",",
-    "!",
+    MARKS_CUE,
+    OLD_DOT,
     "\"before",
     "\"after",
     "\"stats\"",
     "[\"end\"",
 ];
-const DOTS: Marks = Marks { failed: "!", skipped: ",", other: "․" };
+const DOTS: Marks = Marks { failed: "!", skipped: ",", other: OLD_DOT };
+/// Older versions print U+2024.
+const OLD_DOT: &str = "․";
 /// How many titles of suites may lie between the blank lines and the first tick.
 const NEAR_LINES: u64 = 8;
 
@@ -45,7 +45,11 @@ impl Grammar for Mocha {
         if self.stats.is_some() || line.whole == "  \"stats\": {" || line.whole.starts_with("[\"end\",{") {
             self.read_stats(text, ledger);
         } else if line.indent == 0 || line.indent % 2 == 1 && !text.starts_with('"') {
-        } else if ["✔ ", "✓ ", "√ "].iter().any(|tick| text.starts_with(tick)) {
+        } else if ["✔ ", "✓ ", "√ "]
+            .iter()
+            .filter_map(|tick| text.strip_prefix(tick))
+            .any(|name| !name.starts_with(' '))
+        {
             self.read_tick(line, ledger);
         } else if let Some((count, label)) = number(text).filter(|(_, label)| label.starts_with(' ')) {
             self.read_count(line, count, label, ledger);
@@ -57,7 +61,8 @@ impl Grammar for Mocha {
             } else if text.starts_with("- ") {
                 ledger.hint();
             } else if let Some(seen) = DOTS.in_all_of(text).filter(|_| line.indent == 2) {
-                ledger.hint().seen += seen;
+                ledger.hint().seen +=
+                    Tally { passed: seen.passed + text.matches(OLD_DOT).count() as u64, ..seen };
             }
         }
     }
@@ -107,7 +112,11 @@ impl Mocha {
     fn finish(&mut self, passed: u64, ledger: &mut Ledger) {
         let tally = Tally { passed, ..Tally::default() };
         let (_, latest_ticks) = std::mem::take(&mut self.stretch);
-        if passed > 0 && ledger.open().is_none() {
+        let was_lookalike = |run: &mut Run| run.seen.passed == passed && run.reported.passed > passed;
+        if ledger.current().is_some_and(was_lookalike) {
+            ledger.reopen();
+        }
+        if passed > 0 && ledger.open().is_none_or(|run| run.seen.passed == 0) {
             ledger.claim(tally);
             return;
         }

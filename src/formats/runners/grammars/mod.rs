@@ -80,10 +80,11 @@ pub fn enabled_by(pinned: Option<&str>) -> RunnerSet {
 
 /// What nearly every grammar needs.
 mod prelude {
+    pub use crate::formats::runners::cues::MARKS_CUE;
     pub use crate::formats::runners::grammar::{Grammar, Line, Runner};
     pub use crate::formats::runners::ledger::{Ledger, Run, Standing};
     pub use crate::formats::runners::marks::Marks;
-    pub use crate::formats::scan::{Counts, fits, labelled, number, numbers};
+    pub use crate::formats::scan::{Counts, fits, labelled, number, numbers, split_first, split_last};
     pub use crate::formats::{CaseStatus, Tally};
     pub use crate::stream::Stream;
 }

@@ -32,7 +32,7 @@ impl Grammar for Nextest {
             _ if line.whole == "error: test run failed" => ledger.latest().into_iter().for_each(Run::fail),
             // In a terminal, rows are padded to its width and not ended.
             _ => {
-                if let Some((before, rest)) = line.whole.split_once("     Summary ")
+                if let Some((before, rest)) = split_first(line.whole, "     Summary ")
                     && before.trim_ascii_end().ends_with('─')
                 {
                     read_summary(rest, ledger);

@@ -3,6 +3,7 @@
 
 use super::prelude::*;
 use crate::formats::stand_in::is_test_file;
+use crate::formats::tap::is_missed_threshold;
 
 pub const RUNNER: Runner = Runner {
     aliases: &["node", "node:test", "nodejs"],
@@ -16,9 +17,11 @@ struct NodeTest {
     summary: Summary,
     /// The failures are listed again after the summary, each under a line that says where it is.
     recap_line: u64,
+    /// The latest summary had more tests than were shown, so a test may have printed it.
+    doubted: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Shown {
     /// One bit for each depth at which a parent awaits its result.
     parents: u64,
@@ -36,15 +39,23 @@ struct Summary {
 
 impl Grammar for NodeTest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
-        let Some((symbol, text)) = line.text.split_at_checked(4) else { return };
+        let Some((symbol, text)) = line.text.split_at_checked(4).filter(|(symbol, _)| *symbol != "test")
+        else {
+            if line.whole.starts_with("test at ") {
+                self.recap_line = line.number;
+            }
+            return;
+        };
         let depth = 1_u64.checked_shl((line.indent / 2) as u32).unwrap_or(0);
         match (symbol, timed(text)) {
+            ("ℹ ", _) if is_missed_threshold(text) => ledger.remark().errors = 1,
             ("ℹ ", _) if line.indent == 0 => self.read_summary(line, text, ledger),
-            ("test", _) => self.recap_line = line.number,
+
             ("✖ ", None) if text == "failing tests:" => self.recap_line = line.number,
             ("✖ " | "⚠ ", _) if line.follows(self.recap_line) => {}
             ("▶ ", None) => {
                 self.shown.parents |= depth;
+                self.resume(ledger);
                 ledger.hint();
             }
             ("✔ " | "✖ " | "﹣ " | "⚠ " | "▶ ", Some((name, directive))) => {
@@ -52,6 +63,7 @@ impl Grammar for NodeTest {
                 self.shown.parents &= depth.wrapping_sub(1);
                 self.shown.results += 1;
                 let is_file = line.indent == 0 && !is_parent && is_test_file(name);
+                self.resume(ledger);
                 let run = ledger.progress();
                 match (symbol, directive) {
                     ("✖ ", false) if is_parent || is_file => self.shown.errors += 1,
@@ -93,8 +105,8 @@ impl NodeTest {
     }
 
     fn finish(&mut self, ledger: &mut Ledger) {
-        let (shown, Summary { entries, tally, .. }) =
-            (std::mem::take(&mut self.shown), std::mem::take(&mut self.summary));
+        self.resume(ledger);
+        let (shown, Summary { entries, tally, .. }) = (self.shown, std::mem::take(&mut self.summary));
         let Some(seen) = ledger.open().map(|run| run.seen).or((entries == 0).then_some(tally)) else {
             ledger.claim(tally);
             return;
@@ -106,6 +118,16 @@ impl NodeTest {
         if tally.failed > 0 || shown.errors > 0 {
             run.fail();
         }
+        self.doubted = missed > 0 && run.errors + run.reported.failed == 0;
+        if !self.doubted {
+            self.shown = Shown::default();
+        }
+    }
+
+    fn resume(&mut self, ledger: &mut Ledger) {
+        if std::mem::take(&mut self.doubted) {
+            ledger.reopen();
+        }
     }
 }
 
@@ -113,7 +135,10 @@ impl NodeTest {
 fn timed(text: &str) -> Option<(&str, bool)> {
     let (timed, has_directive) = match text.strip_suffix("ms)") {
         Some(timed) => (timed, false),
-        None => (&text[..memchr::memmem::find(text.as_bytes(), b"ms) # ")?], true),
+        None => {
+            let mut hashes = memchr::memchr_iter(b'#', text.as_bytes());
+            (hashes.find_map(|at| text[..at].strip_suffix("ms) "))?, true)
+        }
     };
     let name = timed.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('.')?;
     Some((name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(" (")?, has_directive))

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 
-const CUES: &[&str] = &["PHPUnit ", "Time: ", "OK (", "Tests: ", "No tests", "0) ", ".", "F", "E", "S"];
+const CUES: &[&str] = &["PHPUnit ", "Time: ", "OK (", "Tests: ", "No tests", "0) ", MARKS_CUE];
 const MARKS: Marks = Marks { failed: "FE", skipped: "SI", other: "RWDN" };
 
 pub const RUNNER: Runner = Runner { aliases: &["php"], ..Runner::new::<PhpUnit>("phpunit", CUES) };
@@ -27,7 +27,7 @@ impl Grammar for PhpUnit {
         } else if text == "No tests executed!" {
             ledger.conclude(Tally::default(), 0);
         } else if let Some([all]) =
-            numbers(text, "OK (# test~, # assertion~)").or(numbers(text, "Tests: #, Assertions: *"))
+            numbers(text, "OK (# test~, # assertion~)").or_else(|| numbers(text, "Tests: #, Assertions: *"))
         {
             self.finish(text, all, ledger);
         } else if let Some((_, name)) = number(text) {

@@ -53,7 +53,7 @@ impl Playwright {
             *self = Self::default();
         }
         self.next = index + 1;
-        self.interrupted |= label == " interrupted" || label == " did not run";
+        self.interrupted |= label == " interrupted";
         self.summary.add(OUTCOMES[index].2, count);
         if let Some(run) = ledger.conclude(self.summary, self.summary.total())
             && self.interrupted

@@ -4,7 +4,7 @@ use super::prelude::*;
 
 const MARKS: Marks = Marks { failed: "F", skipped: "*", other: "" };
 
-pub const RUNNER: Runner = Runner::new::<Rspec>("rspec", &[".", "F", "*", "0 example", "{\"version"]);
+pub const RUNNER: Runner = Runner::new::<Rspec>("rspec", &[MARKS_CUE, "Finished", "0 example", "{\"version"]);
 
 #[derive(Default)]
 struct Rspec {

@@ -1,10 +1,12 @@
 //! TAP from any runner: Node's, tape, bats, and the TAP reporters of others.
 
 use super::TAP;
+
 use super::prelude::*;
 use crate::formats::tap::{Document, Syntax};
 
-pub const RUNNER: Runner = Runner::new::<Tap>(TAP, &["TAP version", "0..", "ok 1", "not ok", "# Subtest"]);
+pub const RUNNER: Runner =
+    Runner::new::<Tap>(TAP, &["TAP version", "0..", "ok 1", "ok -", "not ok", "# Subtest"]);
 
 /// tape prints nothing but TAP.
 pub const TAPE: Runner = Runner { speaks_tap: true, ..Runner::new::<Tap>("tape", &[]) };
@@ -13,6 +15,9 @@ pub const TAPE: Runner = Runner { speaks_tap: true, ..Runner::new::<Tap>("tape",
 struct Tap {
     document: Option<Document>,
     producer: Option<&'static str>,
+
+    /// It began with its plan.
+    planned: bool,
     /// The document met its plan, so later runs are not inside it.
     closed: bool,
 }
@@ -26,7 +31,7 @@ impl Grammar for Tap {
         let Some((indent, syntax)) = classified else { return };
         let is_tap = match syntax {
             // Among other output, a bare `ok` is more often a word than a test.
-            Syntax::Point(point) => point.number.is_some(),
+            Syntax::Point(point) => point.number.is_some() || point.dashed,
             other => !matches!(other, Syntax::Other),
         };
         let is_ended = |document: &Document| is_tap && document.is_ended_by(indent, syntax);
@@ -47,13 +52,13 @@ impl Grammar for Tap {
     }
 
     fn end(&mut self, ledger: &mut Ledger) {
-        let Self { document, producer, .. } = std::mem::take(self);
+        let Self { document, producer, planned, .. } = std::mem::take(self);
         ledger.listen(false);
         let Some((document, run)) = document.zip(ledger.latest()) else { return };
         let points = document.top_level_points();
         let result = document.finish();
         if points > 0 && run.standing == Standing::Hinted {
-            run.standing = Standing::Dangling;
+            run.standing = if planned { Standing::Started } else { Standing::Dangling };
         }
         run.name = producer.unwrap_or(TAP);
         (run.expected, run.seen, run.reported) = (Some(points), result.tally, result.tally);
@@ -66,10 +71,12 @@ impl Tap {
         let standing = match syntax {
             Syntax::Version => Standing::Started,
             Syntax::Plan(_) => {
-                self.producer = Some("bats");
-                Standing::Started
+                (self.producer, self.planned) = (Some("bats"), true);
+                Standing::Hinted
             }
-            Syntax::Point(point) if point.number == Some(1) => Standing::Hinted,
+            Syntax::Point(point) if point.number.map_or(point.dashed, |number| number == 1) => {
+                Standing::Hinted
+            }
             Syntax::Subtest => Standing::Hinted,
             _ => return,
         };
@@ -86,6 +93,7 @@ impl Tap {
             Syntax::Comment(comment) if self.closed && fits(comment, "pass  #") => {
                 self.producer = Some("tape")
             }
+
             // bats puts its plan first, and no dash before a name.
             Syntax::Point(point) if point.dashed || point.name.is_empty() => self.producer = None,
             _ => {}

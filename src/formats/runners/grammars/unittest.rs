@@ -2,8 +2,10 @@
 
 use super::prelude::*;
 
-const CUES: &[&str] =
-    &[".", "F", "E", "s", "x", "u", "test", "ok\n", "----", "====", "Ran ", "OK", "NO TESTS"];
+const CUES: &[&str] = &[
+    MARKS_CUE, "test", "setUp", "skipped ", "ok\n", "----", "====", "ERROR: ", "FAIL", "Ran ", "OK\n",
+    "OK (", "NO TESTS",
+];
 const MARKS: Marks = Marks { failed: "FEu", skipped: "sx", other: "" };
 const FIXTURES: [&str; 4] = ["setUpClass (", "setUpModule (", "tearDownClass (", "tearDownModule ("];
 
@@ -25,11 +27,23 @@ struct Unittest {
     unloaded: u64,
     fixtures: u64,
     latest_failure: String,
+    /// The last line of a summary that had no marks before it, as with `-q`.
+    unmarked_line: u64,
 }
 
 impl Grammar for Unittest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.whole;
+        // A method's name has no space after `test`, so this is libtest's line.
+        if line.indent > 0 || text.starts_with("test ") {
+            return;
+        }
+        if line.follows(self.unmarked_line)
+            && (MARKS.in_all_of(text).is_some() || text.starts_with("skipped "))
+        {
+            // The run went on, so a test printed that summary.
+            ledger.latest().into_iter().for_each(|run| run.standing = Standing::Claimed);
+        }
         if let Some(status) = verbose_result(text) {
             self.shown.record(status);
             ledger.hint().seen.record(status);
@@ -39,7 +53,9 @@ impl Grammar for Unittest {
         } else if text.len() == 70 && text.bytes().all(|byte| byte == b'-' || byte == b'=') {
             self.rule_line = line.number;
         } else if line.follows(self.ran_line) {
+            let unmarked = self.shown.total() == 0;
             std::mem::take(self).finish(text, ledger);
+            self.unmarked_line = if unmarked { line.number } else { 0 };
         } else if text.starts_with("test") && text.ends_with(") ... ") {
             ledger.hint();
         } else if !line.follows(self.rule_line) {
@@ -80,8 +96,7 @@ impl Unittest {
         let shown = if self.shown.skipped == skipped + todo { self.shown.passed.min(not_failed) } else { 0 };
         let tally =
             Tally { passed: not_failed.saturating_sub(skipped + todo).max(shown), failed, skipped, todo };
-        let is_backed = ledger.open().is_some() || tally.passed == 0;
-        let run = if is_backed { ledger.finish(tally) } else { ledger.claim(tally) };
+        let run = ledger.finish(tally);
         run.errors = errors;
         if word == "FAILED" {
             run.fail();

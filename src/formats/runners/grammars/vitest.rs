@@ -29,7 +29,7 @@ impl Grammar for Vitest {
             self.summary_line = line.number;
             self.finish(list, ledger);
         } else if let Some(list) =
-            text.trim_start_matches("Type ").strip_prefix("Errors  ").filter(|_| in_summary)
+            text.strip_prefix("Type ").unwrap_or(text).strip_prefix("Errors  ").filter(|_| in_summary)
         {
             self.summary_line = line.number;
             if let Some(((errors, _), run)) = number(list).zip(ledger.latest()) {
@@ -66,11 +66,15 @@ fn tally(counts: &Counts) -> Tally {
 /// `shop.test.js (5 tests | 1 skipped) 7ms`
 fn read_file(text: &str, ledger: &mut Ledger) {
     if let Some(run) = ledger.current()
-        && let Some((_, list)) = text.rsplit_once('(')
-        && let Some(counts) = list.split_once(')').and_then(|(list, _)| counts(list))
+        && let Some((_, list)) = split_last(text, "(")
+        && let Some((list, _)) = split_first(list, ")")
+        && let Some((all, _)) = number(list).filter(|(_, label)| label.starts_with(" test"))
     {
-        let others = tally(&counts);
-        run.seen += Tally { passed: counts.of(&["test~"]).saturating_sub(others.total()), ..others };
+        let others = split_first(list, " | ")
+            .and_then(|(_, others)| counts(others))
+            .map(|others| tally(&others))
+            .unwrap_or_default();
+        run.seen += Tally { passed: all.saturating_sub(others.total()), ..others };
     }
 }
 

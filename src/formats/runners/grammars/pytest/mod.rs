@@ -5,7 +5,24 @@ mod syntax;
 use self::syntax::{Progress, Summary, collected};
 use super::prelude::*;
 
-const CUES: &[&str] = &["=", "!!!", ".", "s", "F", "E", "x", "X", "R", "u", "0 ", "no tests", "["];
+const CUES: &[&str] = &[
+    MARKS_CUE,
+    "= ",
+    "==",
+    "FAIL",
+    "[100%]",
+    "0 passed",
+    "0 failed",
+    "0 skipped",
+    "0 deselected",
+    "0 xfailed",
+    "0 xpassed",
+    "0 error",
+    "0 test",
+    "0/",
+    "0 warning",
+    "no tests",
+];
 
 pub const RUNNER: Runner = Runner { aliases: &["py.test"], ..Runner::new::<Pytest>("pytest", CUES) };
 
@@ -62,6 +79,13 @@ impl Pytest {
             if std::mem::take(&mut self.doubted) {
                 ledger.reopen();
             }
+            if progress.has_counter
+                && progress.tally.total() > 0
+                && ledger.open().is_some_and(|run| run.standing == Standing::Hinted)
+            {
+                // Those dots had no counter, so they were some other program's.
+                ledger.withdraw();
+            }
             Some(if progress.has_counter { ledger.progress() } else { ledger.hint() })
         };
         if let Some(run) = run {
@@ -89,9 +113,11 @@ impl Pytest {
                 ledger.withdraw();
                 ledger.latest().into_iter().for_each(|run| run.seen += marks);
             }
-            self.banners = self.banners.saturating_sub(1);
+            let collected = ledger.current().and_then(|run| run.expected);
+            let total = summary.covers(collected, self.complete);
+            // After more tests than were collected, the real summary is still to come.
+            self.banners = self.banners.saturating_sub(collected.is_none_or(|all| total <= all).into());
             ledger.listen(self.banners > 0);
-            let total = summary.covers(ledger.current().and_then(|run| run.expected), self.complete);
             if let Some(run) = ledger.conclude(summary.tally, total) {
                 self.close(line, &summary, run);
             }

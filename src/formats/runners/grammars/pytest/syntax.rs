@@ -17,23 +17,32 @@ impl Progress {
     /// Under a banner, marks may follow a file's name, and `-v` prints a word for each test.
     pub fn parse(text: &str, under_banner: bool) -> Option<Self> {
         let counter = counter(text);
-        let body = counter.map_or(text, |(body, _)| body.trim_ascii_end());
+        let body = counter.map_or(text, |(body, _)| without_padding(body));
         let is_last = counter.is_some_and(|(_, is_last)| is_last);
         let progress = |tally, errors| Self { tally, errors, has_counter: counter.is_some(), is_last };
         if under_banner && body.ends_with("PASSED") {
             return Some(progress(Tally { passed: 1, ..Tally::default() }, 0));
         }
-        let after_file = || body.rsplit_once(' ').filter(|(file, _)| file.ends_with(".py"));
+        let after_file = || split_last(body, " ").filter(|(file, _)| file.ends_with(".py"));
         let marks = under_banner.then(after_file).flatten().map_or(body, |(_, marks)| marks);
         let Some(mut tally) = MARKS.in_all_of(marks).filter(|_| !marks.starts_with('-')) else {
             let failed = u64::from(body.ends_with("FAILED"));
             let is_progress = under_banner && (counter.is_some() || failed > 0);
             return is_progress.then(|| progress(Tally { failed, ..Tally::default() }, 0));
         };
-        let count = |mark| memchr::memchr_iter(mark, marks.as_bytes()).count() as u64;
+        let only_dots = tally.passed == marks.len() as u64;
+        let count =
+            |mark| if only_dots { 0 } else { memchr::memchr_iter(mark, marks.as_bytes()).count() as u64 };
         tally.passed += count(b'X');
         Some(progress(tally, count(b'E')))
     }
+}
+
+fn without_padding(mut text: &str) -> &str {
+    while let Some(rest) = text.strip_suffix("        ") {
+        text = rest;
+    }
+    text.trim_ascii_end()
 }
 
 /// What comes before the counter, and whether it has reached its end.
@@ -43,7 +52,7 @@ fn counter(text: &str) -> Option<(&str, bool)> {
     let (body, figure) =
         (&inside[..inside.len() - open - 1], inside[inside.len() - open..].trim_ascii_start());
     let (done, rest) = number(figure)?;
-    let all = if rest == "%" { 100 } else { numbers::<1>(rest, "/#")?[0] };
+    let all = if rest == "%" { 100 } else { number(rest.strip_prefix('/')?)?.0 };
     Some((body, done == all))
 }
 
@@ -51,7 +60,7 @@ pub fn collected(text: &str) -> Option<u64> {
     if let Some([_, items]) = numbers(text, "# worker~ [# item~]") {
         return Some(items);
     }
-    let list = text.trim_start_matches("collecting ... ").strip_prefix("collected ")?;
+    let list = text.strip_prefix("collecting ... ").unwrap_or(text).strip_prefix("collected ")?;
     let counts = Counts::parse(list, " / ")?;
     Some(counts.of(&["item~"]).saturating_sub(counts.of(&["deselected"])))
 }
@@ -65,10 +74,10 @@ pub struct Summary {
 
 impl Summary {
     pub fn parse(text: &str) -> Option<Self> {
-        if !text.starts_with(|c: char| c.is_ascii_digit() || c == 'n') {
+        if !text.starts_with(|c: char| c.is_ascii_digit() || c == 'n') || !text.ends_with(['s', ')']) {
             return None;
         }
-        let (list, time) = text.rsplit_once(" in ")?;
+        let (list, time) = split_last(text, " in ")?;
         if !fits(time, "#.#s*") && !fits(time, "#.# seconds") {
             return None;
         }
