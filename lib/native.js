@@ -9,6 +9,7 @@ function load() {
   try {
     return require("./binding.js");
   } catch (cause) {
+    /** @type {{ name: string, optionalDependencies?: object }} */
     const { name, optionalDependencies } = require("../package.json");
     const here = `${process.platform}-${process.arch}`;
     const cure = !optionalDependencies

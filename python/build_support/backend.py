@@ -37,7 +37,7 @@ def _stage(executable: str) -> None:
 def build_wheel(wheel_directory: str, config_settings: Any = None, metadata_directory: Any = None) -> str:
     _stage(_build_executable())
     try:
-        return maturin.build_wheel(wheel_directory, config_settings, metadata_directory)
+        return str(maturin.build_wheel(wheel_directory, config_settings, metadata_directory))
     finally:
         shutil.rmtree(DATA)
 
