@@ -19,6 +19,7 @@ pub const COARSE_TICK: Duration = Duration::from_millis(2025);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     File = 1,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "there is no execute bit"))]
     Executable = 2,
     Symlink = 3,
     /// A FIFO, socket or device, which is never opened.
