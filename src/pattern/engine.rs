@@ -71,7 +71,7 @@ impl Engine {
 
     pub fn matches_empty_text(&self) -> bool {
         match &self.kind {
-            Kind::Linear(regex) => self.shape.may_be_empty && regex.is_match(""),
+            Kind::Linear(regex) => regex.is_match(""),
             Kind::Backtracking { regex, .. } => regex.is_match("").unwrap_or(false),
         }
     }

@@ -10,7 +10,6 @@ pub struct Shape {
     pub asserts: bool,
     /// It holds only if something is absent from any number of lines, as in `(?s)ok(?!.*FAIL)`.
     pub denies_at_any_distance: bool,
-    pub may_be_empty: bool,
 }
 
 impl Shape {
@@ -19,7 +18,6 @@ impl Shape {
             spans_lines: can_consume(tree, b'\n'),
             asserts: !tree.properties().look_set().is_empty(),
             denies_at_any_distance: false,
-            may_be_empty: tree.properties().minimum_len() == Some(0),
         }
     }
 
@@ -37,7 +35,6 @@ impl Shape {
             spans_lines: can_see(tree, b'\n'),
             asserts: true,
             denies_at_any_distance: tree.has_descendant_or_self(denies),
-            may_be_empty: true,
         }
     }
 
