@@ -31,6 +31,9 @@ export declare function constants(): any
 
 export declare function describe(description: string): any
 
+/** The real environment of the process, as `Calls.start` takes one. */
+export declare function environment(): string
+
 export declare function exitCode(result: string): any
 
 /** Becomes the `didrun` command, and never returns. */

@@ -847,6 +847,7 @@ module.exports.before = nativeBinding.before
 module.exports.check = nativeBinding.check
 module.exports.constants = nativeBinding.constants
 module.exports.describe = nativeBinding.describe
+module.exports.environment = nativeBinding.environment
 module.exports.exitCode = nativeBinding.exitCode
 module.exports.main = nativeBinding.main
 module.exports.report = nativeBinding.report

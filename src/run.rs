@@ -7,9 +7,9 @@ use crate::evidence::baseline::{self, Floor};
 use crate::evidence::{self, Facts, Finding, Seen, Snapshot, Watch};
 use crate::formats::TestRun;
 use crate::outcome::{Check, Outcome, State, Tests};
-use crate::process::{self, Control, Ending, Exit};
+use crate::process::{self, Control, Ending, Exit, Observer};
 use crate::spec::{Evidence, Place, Spec};
-use crate::stream::Capture;
+use crate::stream::{Capture, Stream};
 use crate::verdict;
 
 /// An outcome, with what reporters need beyond it.
@@ -40,7 +40,7 @@ pub fn validate(spec: &Spec) -> Result<(), Error> {
 
 /// With `keep_cases`, memory grows with the number of tests.
 pub async fn run_in_full(spec: &Spec, control: &Control, keep_cases: bool) -> Result<Run, Error> {
-    let mut watch = watch_for(spec, keep_cases)?;
+    let watch = watch_for(spec, keep_cases)?;
     let floor = spec.baseline.as_ref().map(|baseline| Floor::load(baseline, spec.directory())).transpose()?;
     let ticket = match &spec.host {
         Some(host) => control.unless_interrupted(host.before()).await?,
@@ -50,16 +50,11 @@ pub async fn run_in_full(spec: &Spec, control: &Control, keep_cases: bool) -> Re
         |all: &[Evidence], directory: &Path| all.iter().map(|e| evidence::before(e, directory)).collect();
     let snapshots: Vec<_> = control.unless_interrupted(with_files(spec, take)).await?;
 
-    let mut captures = spec.capture.map(|limit| [Capture::new(limit), Capture::new(limit)]);
-    let ending = process::execute(spec, control, |stream, bytes| {
-        watch.feed(stream, bytes);
-        if let Some(captures) = &mut captures {
-            captures[stream as usize].push(bytes);
-        }
-    })
-    .await?;
+    let captures = spec.capture.map(|limit| [Capture::new(limit), Capture::new(limit)]);
+    let mut output = Output { watch, captures };
+    let ending = process::execute(spec, control, &mut output).await?;
 
-    let (outcome, seen) = (describe(spec, &ending, captures), watch.finish());
+    let (outcome, seen) = (describe(spec, &ending, output.captures), output.watch.finish());
     let (mut outcome, findings) = with_files(spec, move |evidence, directory| {
         let facts = Facts { outcome: &outcome, directory, keep_cases };
         gather(evidence, &snapshots, seen, &facts).map(|findings| (outcome, findings))
@@ -90,6 +85,24 @@ pub async fn run_in_full(spec: &Spec, control: &Control, keep_cases: bool) -> Re
         outcome.notes.extend(floor.update(run.count)?);
     }
     Ok(run)
+}
+
+struct Output {
+    watch: Watch,
+    captures: Option<[Capture; 2]>,
+}
+
+impl Observer for Output {
+    fn spawned(&mut self) {
+        self.watch.warm_up();
+    }
+
+    fn output(&mut self, stream: Stream, bytes: &[u8]) {
+        self.watch.feed(stream, bytes);
+        if let Some(captures) = &mut self.captures {
+            captures[stream as usize].push(bytes);
+        }
+    }
 }
 
 fn watch_for(spec: &Spec, keep_cases: bool) -> Result<Watch, Error> {

@@ -110,8 +110,8 @@ pub fn parse(json: &str) -> Result<Value, Error> {
 }
 
 enum Finished {
-    Run(OnceOutcome),
-    Session(Session),
+    Run(Box<OnceOutcome>),
+    Session(Box<Session>),
 }
 
 /// Anything that is not plainly a result is refused: it must not come out as exit code 0.

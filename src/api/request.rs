@@ -48,7 +48,7 @@ impl OneOrMany {
 
 impl Request {
     /// `json` is `{ task, command, globs?, evidence, options, ... }`, and `environment` is what the `env`
-    /// option is merged over. Call it on the caller's thread: it pins the working directory.
+    /// option is merged over. `base` is the caller's working directory, if that may change meanwhile.
     pub fn new(json: &str, environment: Vec<(OsString, OsString)>, input: Input) -> Result<Request, Error> {
         let mut call = Options::new(super::parse(json)?)?;
         let mut options = Options::new(call.take("options", "an object")?.unwrap_or_default())?;
@@ -62,7 +62,9 @@ impl Request {
         if call.flag("pathsMayRepeatCwd")? {
             strip_repeated_cwd(&mut spec);
         }
-        spec.cwd = std::path::absolute(spec.directory()).ok().or(spec.cwd);
+        if let Some(base) = call.take::<PathBuf>("base", "a path")? {
+            spec.cwd = Some(spec.cwd.map_or(base.clone(), |cwd| base.join(cwd)));
+        }
         let task = match &call.require::<String>("task", "a name")?[..] {
             "each" if matches!(spec.input, Input::Bytes(_)) => {
                 return Err(Error::invalid("each takes no input"));

@@ -46,7 +46,9 @@ pub struct Cli {
     pub run: RunFlags,
 }
 
+// Their flags are built only when one of them is used.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Subcommand {
     /// Run the command once for each file, and give each an outcome
     Each(EachFlags),

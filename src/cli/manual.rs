@@ -20,7 +20,8 @@ pub fn page() -> String {
 }
 
 fn render(page: &mut Vec<u8>) -> std::io::Result<()> {
-    let root = Cli::command();
+    let mut root = Cli::command().disable_help_subcommand(true);
+    root.build();
     let man = Man::new(root.clone());
     man.render_title(page)?;
     man.render_name_section(page)?;

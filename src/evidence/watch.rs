@@ -72,6 +72,11 @@ impl Watch {
         Ok(Watch { visible: Default::default(), readers: Readers { scanners, has_text: [false; 2], each } })
     }
 
+    pub fn warm_up(&self) {
+        // Both streams share their patterns.
+        self.readers.scanners[0].warm_up();
+    }
+
     pub fn feed(&mut self, stream: Stream, bytes: &[u8]) {
         if self.readers.want(stream) {
             self.visible[stream as usize].feed(bytes, |text| self.readers.feed(stream, text));

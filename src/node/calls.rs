@@ -52,7 +52,7 @@ fn runtime() -> std::result::Result<&'static Runtime, Error> {
     }
     let mut builder = Builder::new_multi_thread();
     builder.worker_threads(WORKERS).enable_all().thread_name("didrun-worker");
-    // Every run waits on a blocking thread, so a cap would be a cap on runs.
+    // Without pidfd every run waits on a blocking thread, so a cap would be a cap on runs.
     builder.max_blocking_threads(1 << 20).thread_keep_alive(Duration::from_millis(100));
     let runtime = builder.build().map_err(Error::io("start"))?;
     Ok(RUNTIME.get_or_init(|| runtime))

@@ -14,6 +14,16 @@ pub fn constants() -> Value {
     api::constants()
 }
 
+/// The real environment of the process, as `Calls.start` takes one.
+#[napi]
+pub fn environment() -> String {
+    let mut pairs = String::new();
+    for (name, value) in std::env::vars_os() {
+        pairs.extend([&name.to_string_lossy(), "\0", &value.to_string_lossy(), "\0"]);
+    }
+    pairs
+}
+
 #[napi]
 pub fn exit_code(result: String) -> Value {
     envelope(api::exit_code(&result))

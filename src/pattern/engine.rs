@@ -1,13 +1,14 @@
 //! The two regex engines behind one search call.
 
 use std::ops::{ControlFlow, Range};
+use std::sync::OnceLock;
 
 use fancy_regex::{Expr, RegexInput};
 use memchr::{memchr, memrchr};
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::ErrorKind;
 
-use super::shape::Shape;
+use super::shape::{self, Shape};
 
 /// For one search. Moving on to the next starting point counts too, so it is well above a window's length.
 const BACKTRACK_LIMIT: usize = 20_000_000;
@@ -19,12 +20,25 @@ pub struct Engine {
 }
 
 enum Kind {
-    Linear(Regex),
+    Linear(Deferred),
     /// `sieve` matches wherever `regex` can, so the slow engine never sees most of the text.
     Backtracking {
         regex: Box<fancy_regex::Regex>,
         sieve: Option<Regex>,
     },
+}
+
+/// Building the automata takes about as long as a small command takes to start, so where it cannot
+/// fail it waits until the command has been spawned.
+struct Deferred {
+    source: String,
+    regex: OnceLock<Option<Regex>>,
+}
+
+impl Deferred {
+    fn get(&self) -> Option<&Regex> {
+        self.regex.get_or_init(|| linear(&self.source).ok()).as_ref()
+    }
 }
 
 pub struct Hit {
@@ -39,7 +53,10 @@ impl Engine {
     pub fn new(source: &str) -> Result<Engine, String> {
         match regex_syntax::parse(source) {
             Ok(tree) => {
-                let regex = linear(source).map_err(|_| "it is too large once compiled")?;
+                let regex = Deferred { source: source.into(), regex: OnceLock::new() };
+                if !shape::is_small(&tree) && regex.get().is_none() {
+                    return Err("it is too large once compiled".into());
+                }
                 Ok(Engine { kind: Kind::Linear(regex), shape: Shape::of_linear(&tree) })
             }
             // The other engine would quietly swap the bounds of `a{2,1}`.
@@ -60,7 +77,7 @@ impl Engine {
                 other => other.to_string(),
             })?;
         let tree = Expr::parse_tree(source).map_err(|error| error.to_string())?.expr;
-        let shape = Shape::of_backtracking(&tree);
+        let shape = Shape::of_backtracking(&tree, regex.is_match("").unwrap_or(false));
         let sieve = linear(&shape.sieve(&tree)).ok();
         Ok(Engine { kind: Kind::Backtracking { regex: Box::new(regex), sieve }, shape })
     }
@@ -69,10 +86,10 @@ impl Engine {
         matches!(self.kind, Kind::Backtracking { .. })
     }
 
-    pub fn matches_empty_text(&self) -> bool {
-        match &self.kind {
-            Kind::Linear(regex) => regex.is_match(""),
-            Kind::Backtracking { regex, .. } => regex.is_match("").unwrap_or(false),
+    pub fn warm_up(&self) {
+        if let Kind::Linear(regex) = &self.kind {
+            // The first search allocates the engine's caches.
+            regex.get().map(|regex| regex.is_match(""));
         }
     }
 
@@ -86,6 +103,7 @@ impl Engine {
     ) -> Result<(), Exhausted> {
         match &self.kind {
             Kind::Linear(regex) => {
+                let regex = regex.get().ok_or(Exhausted)?;
                 let mut groups =
                     (with_capture && regex.captures_len() > 1).then(|| regex.capture_locations());
                 let _ = walk(text, from..text.len(), &mut on_hit, |at| {

@@ -57,7 +57,7 @@ impl Pattern {
         }
         let pattern = Pattern::translate(source)
             .map_err(|cause| Error::invalid(format!("bad regex {source}: {cause}")))?;
-        if pattern.engine.matches_empty_text() {
+        if pattern.engine.shape.matches_empty_text {
             let instead = if source.source.is_empty() {
                 "Is a variable unset? Name text that a real run prints"
             } else {

@@ -48,6 +48,15 @@ impl Scanner {
         scanner
     }
 
+    /// Does now what the first search would otherwise have to.
+    pub fn warm_up(&self) {
+        self.plain
+            .searches
+            .iter()
+            .chain(&self.utf16.searches)
+            .for_each(|(_, search)| search.pattern.engine.warm_up());
+    }
+
     /// False once more text could change nothing.
     pub fn is_searching(&self) -> bool {
         self.plain.is_searching() || self.utf16.is_searching()

@@ -1,7 +1,7 @@
 //! What a parsed pattern proves about its matches, so that the fast paths give the same answers.
 
 use fancy_regex::{Assertion, Expr, LookAround};
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 pub struct Shape {
     /// It can match or look at a line end. If not, a finished line is all that a match depends on.
@@ -10,6 +10,7 @@ pub struct Shape {
     pub asserts: bool,
     /// It holds only if something is absent from any number of lines, as in `(?s)ok(?!.*FAIL)`.
     pub denies_at_any_distance: bool,
+    pub matches_empty_text: bool,
 }
 
 impl Shape {
@@ -18,10 +19,11 @@ impl Shape {
             spans_lines: can_consume(tree, b'\n'),
             asserts: !tree.properties().look_set().is_empty(),
             denies_at_any_distance: false,
+            matches_empty_text: matches_empty_text(tree),
         }
     }
 
-    pub fn of_backtracking(tree: &Expr) -> Shape {
+    pub fn of_backtracking(tree: &Expr, matches_empty_text: bool) -> Shape {
         let runs_over_lines = |part: &Expr| {
             matches!(part, Expr::Repeat { hi: usize::MAX, .. }) && can_see(part, b'\n') && can_see(part, b'q')
         };
@@ -35,6 +37,7 @@ impl Shape {
             spans_lines: can_see(tree, b'\n'),
             asserts: true,
             denies_at_any_distance: tree.has_descendant_or_self(denies),
+            matches_empty_text,
         }
     }
 
@@ -66,6 +69,36 @@ impl Shape {
             _ => plain_text(part).unwrap_or_else(|| if self.spans_lines { "(?s:.*)" } else { ".*" }.into()),
         }
     }
+}
+
+fn matches_empty_text(tree: &Hir) -> bool {
+    use Look::*;
+    match tree.kind() {
+        HirKind::Literal(_) | HirKind::Class(_) => false,
+        HirKind::Look(look) => !matches!(
+            look,
+            WordAscii | WordUnicode | WordStartAscii | WordStartUnicode | WordEndAscii | WordEndUnicode
+        ),
+        HirKind::Repetition(repetition) if repetition.min == 0 => true,
+        HirKind::Alternation(branches) => branches.iter().any(matches_empty_text),
+        other => other.subs().iter().all(matches_empty_text),
+    }
+}
+
+/// Whether it is sure to compile, far below the engine's limit on size.
+pub fn is_small(tree: &Hir) -> bool {
+    fn ranges(tree: &Hir) -> u64 {
+        match tree.kind() {
+            HirKind::Literal(literal) => literal.0.len() as u64,
+            HirKind::Class(Class::Unicode(class)) => class.ranges().len() as u64,
+            HirKind::Class(Class::Bytes(class)) => class.ranges().len() as u64,
+            HirKind::Repetition(repeated) => {
+                ranges(&repeated.sub).saturating_mul(u64::from(repeated.max.unwrap_or(repeated.min)) + 1)
+            }
+            other => other.subs().iter().map(ranges).fold(1, u64::saturating_add),
+        }
+    }
+    ranges(tree) < 10_000
 }
 
 fn plain_text(leaf: &Expr) -> Option<String> {

@@ -94,10 +94,12 @@ fn a_string_pattern_has_the_syntax_that_people_bring() {
 #[test]
 fn bad_and_empty_patterns_are_refused_with_their_cause() {
     assert!(refusal("(a").ends_with("unclosed group"));
-    for source in ["[z-a]", "*a", "a{2,1}", r"\p{Nonsense}", r"(a)\2", "(?<=a", &"(".repeat(9999)] {
+    for source in
+        ["[z-a]", "*a", "a{2,1}", r"\p{Nonsense}", r"(a)\2", "(?<=a", r"(\w{999}){999}", &"(".repeat(9999)]
+    {
         assert!(refusal(source).starts_with("bad regex"), "{source}");
     }
-    for source in ["", ".*", "^", "a|", r"(\d*)", "(?!x)", "^$"] {
+    for source in ["", ".*", "^", "a|", r"(\d*)", r"\B", r"(?:[^\s\S]a)*", "(?!x)", "^$"] {
         assert!(refusal(source).contains("cannot fail"), "{source}");
     }
     assert!(refusal(&"a".repeat(MAX_SOURCE_BYTES + 1)).contains("at most"));

@@ -20,7 +20,7 @@ pub use control::{Control, Interrupt};
 pub use platform::{SavedTerminal, error_name, signal_name, signal_number};
 pub use program::resolve;
 pub use sink::Sink;
-pub use supervise::{Ending, READER_PATIENCE, execute};
+pub use supervise::{Ending, Observer, READER_PATIENCE, execute};
 
 /// The same number on every platform.
 const SIGTERM: i32 = 15;

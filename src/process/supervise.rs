@@ -35,12 +35,14 @@ pub struct Ending {
     pub undelivered: Option<(Stream, io::Error)>,
 }
 
-/// Runs the command of `spec`, showing `observe` all of its output. Dropping the future kills it.
-pub async fn execute(
-    spec: &Spec,
-    control: &Control,
-    observe: impl FnMut(Stream, &[u8]) + Send,
-) -> Result<Ending, Error> {
+pub trait Observer: Send {
+    /// The command is starting up, and has printed nothing yet.
+    fn spawned(&mut self);
+    fn output(&mut self, stream: Stream, bytes: &[u8]);
+}
+
+/// Runs the command of `spec`, showing `observer` all of its output. Dropping the future kills it.
+pub async fn execute(spec: &Spec, control: &Control, observer: &mut impl Observer) -> Result<Ending, Error> {
     let path = program::resolve(spec)?;
     let elapsed = control.stopwatch();
     let (tree, (stdin, [stdout, stderr])) = control.admit(|| match platform::spawn(spec, &path) {
@@ -48,10 +50,12 @@ pub async fn execute(
         Err(source) => Err(program::did_not_start(spec, &path, source)),
     })?;
 
-    let (phase, broken, observe) = (watch::Sender::new(Phase::Running), Notify::new(), Mutex::new(observe));
+    observer.spawned();
+
+    let (phase, broken, observer) = (watch::Sender::new(Phase::Running), Notify::new(), Mutex::new(observer));
     let pump = |stream: Stream, pipe, sink| {
-        let (observe, pump) = (&observe, Pump { pipe, sink, phase: phase.subscribe(), broken: &broken });
-        pump.run(move |bytes| lock(observe)(stream, bytes))
+        let (observer, pump) = (&observer, Pump { pipe, sink, phase: phase.subscribe(), broken: &broken });
+        pump.run(move |bytes| lock(observer).output(stream, bytes))
     };
     let [stdout_sink, stderr_sink] = if spec.echo { Sink::both().map(Some) } else { [None, None] };
     let (stdout, stderr) =

@@ -7,6 +7,7 @@ mod spawn;
 mod table;
 mod terminal;
 mod tree;
+mod wait;
 
 use std::ffi::OsStr;
 use std::io;

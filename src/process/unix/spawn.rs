@@ -127,7 +127,9 @@ fn signals_to_reset() -> SigSet {
     // SAFETY: a sigset_t is a plain bit set. sigfillset would leave out glibc's two private signals,
     // which its posix_spawn then sets to be ignored in the child.
     let mut signals = unsafe {
-        SigSet::from_sigset_t_unchecked(std::mem::transmute([0xffu8; size_of::<libc::sigset_t>()]))
+        SigSet::from_sigset_t_unchecked(std::mem::transmute::<[u8; _], libc::sigset_t>(
+            [0xff; size_of::<libc::sigset_t>()],
+        ))
     };
     for kept in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU, SIGKILL, SIGSTOP] {
         signals.remove(kept);

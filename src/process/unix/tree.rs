@@ -7,13 +7,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use nix::errno::Errno;
 use nix::libc;
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::sys::stat::fstat;
 use nix::unistd::{Pid, getpgrp, getpid};
 
 use super::lifeline::Lifeline;
+use super::wait::{self, reap};
 use super::{table, terminal};
 use crate::process::control::lock;
 use crate::process::{Exit, Interrupt};
@@ -94,10 +94,8 @@ impl Tree {
         })
     }
 
-    /// On a thread of its own: waiting by SIGCHLD would fight with libuv over the handler.
     pub async fn exit(&self) -> io::Result<Exit> {
-        let (leader, adopts_orphans) = (self.leader, self.adopts_orphans);
-        tokio::task::spawn_blocking(move || wait_without_reaping(leader, adopts_orphans)).await?
+        wait::exit_of(self.leader, self.adopts_orphans).await
     }
 
     /// Reaches each member once.
@@ -146,7 +144,8 @@ impl Tree {
             let _ = killpg(self.leader, signal);
         }
         for member in members {
-            if !(self.own_group && member.group == self.leader.as_raw()) && !spared(member) {
+            let was_in_group = self.own_group && member.group == self.leader.as_raw();
+            if !was_in_group && !spared(member) {
                 let _ = kill(member.pid, signal);
             }
         }
@@ -199,34 +198,4 @@ impl Drop for Tree {
 
 fn has_had(member: &Member, interrupt: Interrupt) -> bool {
     interrupt.from_terminal && member.group == getpgrp().as_raw()
-}
-
-/// False if it is still running.
-fn reap(pid: Pid, options: libc::c_int) -> bool {
-    // SAFETY: a null status is allowed.
-    unsafe { libc::waitpid(pid.as_raw(), std::ptr::null_mut(), options) != 0 }
-}
-
-/// nix has no waitid on macOS, and fails on a death by a real-time signal.
-fn wait_without_reaping(leader: Pid, adopts_orphans: bool) -> io::Result<Exit> {
-    let whom = if adopts_orphans { libc::P_ALL } else { libc::P_PID };
-    loop {
-        // SAFETY: siginfo_t is plain data, and waitid fills in the fields that are read here.
-        let (pid, cause, status) = unsafe {
-            let mut info: libc::siginfo_t = std::mem::zeroed();
-            let flags = libc::WEXITED | libc::WNOWAIT;
-            match Errno::result(libc::waitid(whom, leader.as_raw() as libc::id_t, &mut info, flags)) {
-                Err(Errno::EINTR) => continue,
-                waited => waited?,
-            };
-            (Pid::from_raw(info.si_pid()), info.si_code, info.si_status())
-        };
-        match cause {
-            _ if pid != leader => drop(reap(pid, libc::WNOHANG)),
-            libc::CLD_EXITED => return Ok(Exit::Code((status & 0xff).into())),
-            libc::CLD_KILLED | libc::CLD_DUMPED => return Ok(Exit::Signal(status)),
-            // macOS also reports a stopped child, again and again until it is continued.
-            _ => std::thread::sleep(std::time::Duration::from_millis(20)),
-        }
-    }
 }
