@@ -81,6 +81,11 @@ pub enum CaseStatus {
 }
 
 impl Tally {
+    /// For a summary that gives a total and no count of passes.
+    pub(super) fn out_of(all: u64, failed: u64, skipped: u64) -> Self {
+        Self { passed: all.saturating_sub(failed).saturating_sub(skipped), failed, skipped, todo: 0 }
+    }
+
     pub(super) fn total(self) -> u64 {
         self.executed().saturating_add(self.not_executed())
     }

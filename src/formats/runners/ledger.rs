@@ -15,7 +15,7 @@ pub const MAX_RECENT_RUNS: usize = 64;
 pub enum Standing {
     /// Lines that look like progress, but that other programs print too.
     Hinted,
-    /// Hinted, and then broken off as when a process exits.
+    /// Hinted, in a way that suggests a run broken off. It counts if its runner is recognised elsewhere, or none is.
     Dangling,
     Started,
     /// A summary with nothing around it to show that the runner printed it.

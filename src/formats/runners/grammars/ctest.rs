@@ -28,7 +28,7 @@ impl Grammar for Ctest {
             self.end(ledger);
             ledger.begin(None);
         } else if let Some((failed, all)) = summary(line.whole) {
-            ledger.conclude(Tally { passed: all.saturating_sub(failed), failed, ..Tally::default() }, all);
+            ledger.conclude(Tally::out_of(all, failed, 0), all);
         } else if matches!(text, "The following tests did not run:" | "The following tests FAILED:") {
             self.list_line = line.number;
         } else if let Some(run) = ledger.latest().filter(|_| line.follows(self.list_line)) {

@@ -22,8 +22,11 @@ impl Grammar for DenoTest {
         let text = line.whole;
         if text.starts_with("-----") && text.contains(" output ") {
             self.in_test_output = !text.contains(" end ");
-        } else if self.in_test_output {
-        } else if let Some(status) = status(text) {
+        }
+        if self.in_test_output {
+            return;
+        }
+        if let Some(status) = status(text) {
             let is_parent = line.indent < std::mem::replace(&mut self.indent, line.indent);
             self.top_level_passes += u64::from(line.indent == 0 && status == CaseStatus::Passed);
             if let Some(run) = ledger.open().filter(|_| !is_parent) {

@@ -15,22 +15,13 @@ struct DotnetTest {
 
 impl Grammar for DotnetTest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
-        let text = line.text;
         if self.in_summary {
-            self.in_summary = read_count(text, ledger).is_some();
+            self.in_summary = read_count(line.text, ledger).is_some();
             ledger.listen(self.in_summary);
         }
-        let verdict =
-            ["Passed!", "Failed!", "Skipped!"].iter().find_map(|verdict| text.strip_prefix(verdict));
-        let one_line = verdict
-            .and_then(|counts| numbers(counts, "_- Failed:_#, Passed:_#, Skipped:_#, Total:*"))
-            .or_else(|| {
-                Some(numbers(text, "Test summary: total: #, failed: #, succeeded: #, skipped: #*")?)
-                    .map(|[_, failed, passed, skipped]| [failed, passed, skipped])
-            });
-        if let Some([failed, passed, skipped]) = one_line {
-            ledger.record(Tally { passed, failed, skipped, todo: 0 });
-        } else if line.indent > 0 {
+        let text = line.whole;
+        if let Some(tally) = one_line_summary(line.text) {
+            ledger.record(tally);
         } else if fits(text, "Total tests: #")
             || text == "Total tests: Unknown"
             || text.starts_with("Test run summary: ")
@@ -50,6 +41,18 @@ impl Grammar for DotnetTest {
             ledger.remark().errors = 1;
         }
     }
+}
+
+/// From VSTest's console, or from MSBuild's terminal logger.
+fn one_line_summary(text: &str) -> Option<Tally> {
+    if let Some([_, failed, passed, skipped]) =
+        numbers(text, "Test summary: total: #, failed: #, succeeded: #, skipped: #*")
+    {
+        return Some(Tally { passed, failed, skipped, todo: 0 });
+    }
+    let counts = ["Passed!", "Failed!", "Skipped!"].iter().find_map(|verdict| text.strip_prefix(verdict))?;
+    let [failed, passed, skipped] = numbers(counts, "_- Failed:_#, Passed:_#, Skipped:_#, Total:*")?;
+    Some(Tally { passed, failed, skipped, todo: 0 })
 }
 
 /// None once the summary is over.

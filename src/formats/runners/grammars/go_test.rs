@@ -138,7 +138,8 @@ impl GoTest {
         ledger.listen(false);
         let run = ledger.record(Tally::default());
         run.errors = u64::from(!is_ok && !package.failed);
-        if !package.verbose && !package.matched_nothing && run.errors == 0 && !(is_ok && self.verbose) {
+        let ran_unseen_tests = if is_ok { !self.verbose } else { package.failed && !package.verbose };
+        if ran_unseen_tests && !package.matched_nothing {
             run.reported.record(if is_ok { CaseStatus::Passed } else { CaseStatus::Failed });
             run.weakness = Some(ONLY_PACKAGES);
         }

@@ -40,7 +40,7 @@ impl Grammar for Jasmine {
             let (failed, skipped) =
                 (failures.saturating_sub(self.suite_errors), skipped + self.never_started);
             let failed = failed.saturating_sub(self.never_started);
-            self.summary = Tally { passed: specs.saturating_sub(failed + skipped), failed, skipped, todo: 0 };
+            self.summary = Tally::out_of(specs, failed, skipped);
             self.summary_line = line.number;
         } else if text == "No specs found" {
             (self.summary, self.summary_line) = (Tally::default(), line.number);

@@ -44,7 +44,7 @@ impl Surefire {
         let shape = "Tests run: #, Failures: #, Errors: #, Skipped: #*";
         let Some([all, failures, errors, skipped]) = numbers(text, shape) else { return };
         let failed = failures + errors;
-        let tally = Tally { passed: all.saturating_sub(failed + skipped), failed, skipped, todo: 0 };
+        let tally = Tally::out_of(all, failed, skipped);
         if text.contains("Time elapsed") {
             self.seen += tally;
         } else if self.reporting > 0 {

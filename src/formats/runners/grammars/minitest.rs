@@ -27,10 +27,7 @@ impl Grammar for Minitest {
         {
             let failed = failures + errors;
             if self.timed || ledger.open().is_none() {
-                ledger.conclude(
-                    Tally { passed: all.saturating_sub(failed + skipped), failed, skipped, todo: 0 },
-                    all,
-                );
+                ledger.conclude(Tally::out_of(all, failed, skipped), all);
             }
         } else if let Some((seen, run)) = MARKS.in_all_of(text).and_then(|seen| Some((seen, ledger.open()?)))
         {

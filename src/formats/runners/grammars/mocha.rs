@@ -43,13 +43,14 @@ impl Grammar for Mocha {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.text;
         if self.stats.is_some() || line.whole == "  \"stats\": {" || line.whole.starts_with("[\"end\",{") {
-            self.read_stats(text, ledger);
-        } else if line.indent == 0 || line.indent % 2 == 1 && !text.starts_with('"') {
-        } else if ["✔ ", "✓ ", "√ "]
-            .iter()
-            .filter_map(|tick| text.strip_prefix(tick))
-            .any(|name| !name.starts_with(' '))
-        {
+            return self.read_stats(text, ledger);
+        }
+        // Only the quoted title of a broken hook has an odd indentation.
+        if line.indent == 0 || line.indent % 2 == 1 && !text.starts_with('"') {
+            return;
+        }
+        let name = ["✔ ", "✓ ", "√ "].iter().find_map(|tick| text.strip_prefix(tick));
+        if name.is_some_and(|name| !name.starts_with(' ')) {
             self.read_tick(line, ledger);
         } else if let Some((count, label)) = number(text).filter(|(_, label)| label.starts_with(' ')) {
             self.read_count(line, count, label, ledger);
@@ -71,20 +72,28 @@ impl Grammar for Mocha {
 impl Mocha {
     fn read_tick(&mut self, line: &Line, ledger: &mut Ledger) {
         let after_gap = line.latest_gap > self.summary_line;
-        if !after_gap
-            && self.summary_line > 0
-            && line.number - self.summary_line <= NEAR_LINES
-            && line.indent > 2
-        {
+        let after_summary = self.summary_line > 0 && line.number - self.summary_line <= NEAR_LINES;
+        if after_summary && !after_gap && line.indent > 2 {
+            // The run went on, so a test printed that summary.
             self.summary_line = 0;
             ledger.reopen();
         }
         let is_sure = after_gap && line.indent > 2 && line.number - line.latest_gap <= NEAR_LINES;
         if is_sure && ledger.open().is_none_or(|run| run.standing != Standing::Started) {
             self.began_at = Some(line.latest_gap);
+            if line.latest_gap != self.stretch.0 {
+                // The ticks before this gap were some other program's.
+                ledger.withdraw();
+            }
         }
         let run = if is_sure { ledger.progress() } else { ledger.hint() };
         run.seen.passed += 1;
+        // A test outside any suite comes right after the gap, which is longer after an earlier run.
+        if run.standing == Standing::Hinted
+            && line.blanks_before >= Some(2 + u64::from(self.summary_line > 0))
+        {
+            run.standing = Standing::Dangling;
+        }
         if line.latest_gap != self.stretch.0 && line.blanks_before.is_some() {
             self.stretch = (line.latest_gap, 0);
         }

@@ -48,6 +48,6 @@ fn summary(text: &str) -> Option<(Tally, u64)> {
     let [all, failed] = numbers(text, "# example~, # failure*")?;
     let counts = Counts::parse(text, ", ")?;
     let skipped = counts.of(&["pending"]);
-    let tally = Tally { passed: all.saturating_sub(failed + skipped), failed, skipped, todo: 0 };
+    let tally = Tally::out_of(all, failed, skipped);
     Some((tally, counts.of(&["error~ occurred outside of examples"])))
 }

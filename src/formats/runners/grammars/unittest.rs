@@ -58,17 +58,23 @@ impl Grammar for Unittest {
             self.unmarked_line = if unmarked { line.number } else { 0 };
         } else if text.starts_with("test") && text.ends_with(") ... ") {
             ledger.hint();
-        } else if !line.follows(self.rule_line) {
-        } else if let Some([ran]) = numbers(text, "Ran # test~ in #.#s") {
+        } else if line.follows(self.rule_line) {
+            self.read_under_rule(line, ledger);
+        }
+    }
+}
+
+impl Unittest {
+    fn read_under_rule(&mut self, line: &Line, ledger: &mut Ledger) {
+        let text = line.whole;
+        if let Some([ran]) = numbers(text, "Ran # test~ in #.#s") {
             (self.ran_line, self.ran) = (line.number, ran);
         } else if let Some(name) = text.strip_prefix("ERROR: ").or_else(|| text.strip_prefix("FAIL: ")) {
             self.read_failure(name.split_inclusive(')').next().unwrap_or(name));
             ledger.hint();
         }
     }
-}
 
-impl Unittest {
     fn read_failure(&mut self, name: &str) {
         if name.contains("unittest.loader._FailedTest") {
             self.unloaded += 1;
