@@ -18,8 +18,16 @@ function reachesTheProcess(env) {
   return reaches;
 }
 
-/** @returns {string} */
+let latest = "";
+
+/** One string serves for as long as nothing changes, however many calls are waiting to start. */
 function environment() {
+  const now = read();
+  return now === latest ? latest : (latest = now);
+}
+
+/** @returns {string} */
+function read() {
   const { env } = process;
   // Reading the real one name by name from JavaScript takes ten times as long.
   if (isReal.get(env) ?? reachesTheProcess(env)) return addon.environment();

@@ -1,25 +1,30 @@
 "use strict";
-// Spreads a burst of starts over turns of the event loop, so that it is never held up for long.
+// Spreads a burst of starts over time. All at once they would hold up the event loop, and then the
+// commands would compete with it for the processors.
 
-// Taken from the module, as a test framework's fake timers replace the global.
-const { setImmediate } = require("node:timers");
+// Taken from their modules, as a test framework's fake timers replace the globals.
+const { performance } = require("node:perf_hooks");
+const { setTimeout } = require("node:timers");
 
-const STARTS_PER_TURN = 16;
+/** About as many as can be spawned in that time anyway. */
+const STARTS_PER_MILLISECOND = 2;
 
 /** @type {(() => void)[]} */
 const waiting = [];
-let startedThisTurn = 0;
+let [millisecond, started] = [0, 0];
 
-function nextTurn() {
-  startedThisTurn = 0;
-  waiting.splice(0, STARTS_PER_TURN).forEach(pace);
+function startWaiting() {
+  const due = waiting.splice(0, STARTS_PER_MILLISECOND);
+  if (waiting.length > 0) setTimeout(startWaiting, 1);
+  for (const start of due) start();
 }
 
-/** @param {() => void} start Called at once, unless this turn has had its share. It must not throw. */
+/** @param {() => void} start Called at once, unless others are ahead of it. It must not throw. */
 function pace(start) {
-  if (startedThisTurn === STARTS_PER_TURN) return void waiting.push(start);
-  if (startedThisTurn++ === 0) setImmediate(nextTurn);
-  start();
+  const now = Math.floor(performance.now());
+  if (now !== millisecond) [millisecond, started] = [now, 0];
+  if (waiting.length === 0 && started++ < STARTS_PER_MILLISECOND) start();
+  else if (waiting.push(start) === 1) setTimeout(startWaiting, 1);
 }
 
 module.exports = { pace };
