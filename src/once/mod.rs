@@ -36,7 +36,7 @@ pub use self::history::{CheckHistory, History, history};
 use self::job::Job;
 pub use self::reason::{Reason, verb};
 use self::recording::Recording;
-pub use self::store::JournalEntry;
+pub use self::store::{JournalEntry, Record};
 pub use self::tree::{Change, FileChange};
 pub use self::why::{Explanation, why, why_as_last_run};
 use crate::error::Error;
