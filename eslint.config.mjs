@@ -5,5 +5,8 @@ export default [
   { ignores: ["target", "dist", "lib/binding.js"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ["docs/examples/hermes/**"], languageOptions: { globals: { print: false, HermesInternal: false } } },
+  {
+    files: ["docs/examples/hermes/**"],
+    languageOptions: { globals: { print: false, HermesInternal: false } },
+  },
 ];

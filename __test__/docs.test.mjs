@@ -12,7 +12,11 @@ delete env.GITHUB_ACTIONS;
 delete env.DIDRUN_BACKEND;
 
 function project(t) {
-  const scripts = { test: "node --test", build: "mkdir -p dist && echo built > dist/app.js", lint: "echo 9 files" };
+  const scripts = {
+    test: "node --test",
+    build: "mkdir -p dist && echo built > dist/app.js",
+    lint: "echo 9 files",
+  };
   const cwd = scratch(t, {
     "package.json": JSON.stringify({ scripts }),
     "test/shop.test.js": "for (const name of ['adds', 'parses']) require('node:test')(name, () => {});",
@@ -34,7 +38,10 @@ const runners = {
     }
   },
   async js(t, example) {
-    const { code, stderr } = await start([process.execPath, "--input-type=module", "-e", example], { cwd: project(t), env }).ended;
+    const { code, stderr } = await start([process.execPath, "--input-type=module", "-e", example], {
+      cwd: project(t),
+      env,
+    }).ended;
     t.is(code, 0, stderr);
   },
   /** In an empty directory, with the output compared. */
@@ -49,20 +56,35 @@ const runners = {
 };
 
 for (const page of PAGES) {
-  const examples = fs.readFileSync(path.join(root, page), "utf8").matchAll(/^```(sh|js|console)\n([^]*?)^```/gm);
+  const examples = fs
+    .readFileSync(path.join(root, page), "utf8")
+    .matchAll(/^```(sh|js|console)\n([^]*?)^```/gm);
   for (const [index, [, language, example]] of [...examples].entries()) {
     test(`${page}, example ${index + 1}`, (t) => runners[language](t, example));
   }
 }
 
 test("every link between the pages leads somewhere", (t) => {
-  const pages = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", ...fs.readdirSync(path.join(root, "docs")).map((name) => `docs/${name}`)];
+  const pages = [
+    "README.md",
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
+    ...fs.readdirSync(path.join(root, "docs")).map((name) => `docs/${name}`),
+  ];
   for (const page of pages.filter((name) => name.endsWith(".md")).map((name) => path.join(root, name))) {
-    for (const [link, file, anchor] of fs.readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
+    for (const [link, file, anchor] of fs
+      .readFileSync(page, "utf8")
+      .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
       const target = file ? path.join(path.dirname(page), file) : page;
       t.true(fs.existsSync(target), `${link} in ${page}`);
       const headings = anchor ? fs.readFileSync(target, "utf8").match(/^#+ .*/gm) : [];
-      const slugs = headings.map((line) => line.replace(/^#+ /, "").toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+      const slugs = headings.map((line) =>
+        line
+          .replace(/^#+ /, "")
+          .toLowerCase()
+          .replace(/[^\w -]/g, "")
+          .replaceAll(" ", "-"),
+      );
       t.true(!anchor || slugs.includes(anchor), `${link} in ${page}`);
     }
   }

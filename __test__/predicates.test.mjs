@@ -65,6 +65,19 @@ test("a custom predicate can delegate to a built-in one", async (t) => {
   );
 });
 
+test("a copy of a test predicate does not pass failures that exit 0", async (t) => {
+  const copy = { evidence: [{ ...evidence.tap(), name: "renamed" }] };
+  const states = [];
+  for (const [point, code] of [
+    ["ok", 0],
+    ["not ok", 0],
+    ["not ok", 1],
+  ]) {
+    states.push((await run(js(`console.log("1..1\\n${point} 1"); process.exitCode = ${code}`), copy)).state);
+  }
+  t.deepEqual(states, ["ran-and-passed", "did-not-run", "ran-and-failed"]);
+});
+
 test("predicates are reused across concurrent runs", async (t) => {
   let ticket = 0;
   const seen = [];

@@ -21,7 +21,8 @@ function generator(seed) {
   function term(depth) {
     const kind = below(depth > 0 ? 12 : 8);
     if (kind === 7) return pick(ASSERTIONS);
-    if (kind === 8) return `(${pick(["?=", "?!", "?<=", "?<!"])}${alternatives(0)})`;
+    if (kind === 8)
+      return `(${pick(["?=", "?!", "?<=", "?<!"])}${alternatives(0)})${pick(["", "", "", "?", "+"])}`;
     if (kind === 9)
       return `(?<n${below(99)}>${sequence(0)})${pick(["", "?"])}${pick(["\\1", "\\2", "\\1+"])}`;
     const atom = kind > 9 ? `(${pick(["", "?:"])}${alternatives(depth - 1)})` : pick(ATOMS);

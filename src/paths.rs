@@ -1,5 +1,6 @@
 //! A path as the user typed it: a file, a directory or a glob.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -19,6 +20,8 @@ struct Glob {
     /// For paths relative to `base`.
     matcher: GlobMatcher,
     max_depth: Option<usize>,
+    /// It ends in a slash.
+    names_directories: bool,
 }
 
 impl PathPattern {
@@ -41,8 +44,23 @@ impl PathPattern {
         self.files_with(|_| ())
     }
 
-    /// Like [`files`](Self::files), where `restrict` narrows the walk below the part that is spelled out.
+    /// `restrict` narrows the walk below the part that is spelled out.
     pub fn files_with(&self, restrict: impl FnOnce(&mut WalkBuilder)) -> Vec<PathBuf> {
+        let found = self.matches(restrict);
+        if !self.names_directories() {
+            return found;
+        }
+        let inside =
+            found.iter().flat_map(|directory| PathPattern::literal(directory, &self.directory).files());
+        inside.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn names_directories(&self) -> bool {
+        self.glob.as_ref().is_some_and(|glob| glob.names_directories)
+    }
+
+    /// Like [`files_with`](Self::files_with), but a glob that ends in a slash gives the directories themselves.
+    pub fn matches(&self, restrict: impl FnOnce(&mut WalkBuilder)) -> Vec<PathBuf> {
         let base = self.glob.as_ref().map_or(&self.typed, |glob| &glob.base);
         let root = self.directory.join(base);
         if !root.is_dir() {
@@ -53,11 +71,12 @@ impl PathPattern {
         // As in a shell, `*` goes through a link to a directory and `**` does not.
         walk.standard_filters(false).max_depth(max_depth).follow_links(max_depth.is_some());
         restrict(&mut walk);
-        let is_file = |entry: &ignore::DirEntry| match entry.file_type() {
+        let is_wanted = |entry: &ignore::DirEntry| match entry.file_type() {
+            _ if self.names_directories() => entry.depth() > 0 && entry.path().is_dir(),
             Some(kind) if kind.is_symlink() => entry.path().is_file(),
             kind => kind.is_some_and(|kind| !kind.is_dir()),
         };
-        let mut files: Vec<_> = (walk.build().flatten().filter(is_file))
+        let mut files: Vec<_> = (walk.build().flatten().filter(is_wanted))
             .filter_map(|entry| {
                 let below = entry.path().strip_prefix(&root).ok()?;
                 self.glob.as_ref().is_none_or(|glob| glob.matcher.is_match(below)).then(|| base.join(below))
@@ -93,6 +112,7 @@ impl Glob {
         let glob =
             GlobBuilder::new(&rest.join("/")).literal_separator(true).empty_alternates(true).build().ok()?;
         let max_depth = (!glob.glob().contains("**")).then_some(rest.len());
-        Some(Glob { base, matcher: glob.compile_matcher(), max_depth })
+        let names_directories = typed.to_string_lossy().ends_with(std::path::is_separator);
+        Some(Glob { base, matcher: glob.compile_matcher(), max_depth, names_directories })
     }
 }

@@ -171,6 +171,14 @@ impl Evidence {
         }
     }
 
+    pub fn reads_one_stream(&self) -> bool {
+        use Evidence::*;
+        match self {
+            Matches { place, .. } | Count { place, .. } | Rejects { place, .. } => *place != Place::Output,
+            _ => matches!(self, Tap { .. }),
+        }
+    }
+
     pub fn counts_tests(&self) -> bool {
         use Evidence::*;
         matches!(self, Tests { .. } | Tap { .. } | TapFile { .. } | Junit { .. })

@@ -109,6 +109,7 @@ def test_each(tmp_path):
 
 
 def test_once(tmp_path):
+    (tmp_path / "source").write_text("one")
     subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
     first, second = (didrun.once(["echo", "ran"], RAN, cwd=tmp_path, name="unit") for _ in range(2))
     assert (first.skipped, second.skipped, second.ok) == (False, True, True)

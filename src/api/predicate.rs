@@ -85,7 +85,13 @@ pub fn check(json: &str, result: &str, before: Option<&str>) -> Result<Value, Er
     watch.feed(Stream::Stdout, outcome.stdout.as_bytes());
     watch.feed(Stream::Stderr, outcome.stderr.as_bytes());
     let facts = Facts { outcome: &outcome, directory: Path::new("."), keep_cases: false };
-    let check = evidence::after(&evidence, &snapshot, watch.finish().remove(0), &facts)?.check(&evidence);
+    let finding = evidence::after(&evidence, &snapshot, watch.finish().remove(0), &facts)?;
+    let mut check = finding.check(&evidence);
+    // A run turns reported failures into ran-and-failed. A lone check has only this way to keep them from passing.
+    if outcome.code == 0 && finding.tests.is_some_and(|tests| tests.shows_failure()) {
+        check.satisfied = false;
+        check.detail += ", although the command exited 0";
+    }
     let reads_output = evidence.written_path().is_none()
         && !matches!(evidence, Evidence::TookAtLeast { .. } | Evidence::Exits { .. });
     Ok(to_value(if reads_output && outcome.truncated { unless_truncated(check) } else { check }))

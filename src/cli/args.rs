@@ -19,12 +19,20 @@ Exit codes:
   2  no verdict: bad arguments, or the command could not be started
   3  did not run: some evidence is missing, whatever the command returned
   4  ran and failed, but not as --expect-failure says
-  Any other is a failure, with the command's own code (1 in place of 2, 3 or 4; 124 after a timeout).
+  Any other: ran and failed, with the command's own code, or 1 in place
+  of 2, 3 or 4, or 124 if it timed out.
 
 Examples:
   didrun --tests -- npm test
   didrun --expect-count '(\\d+) files checked' --min 20 -- ./lint.sh
   didrun --wrote dist/app.js --timeout 5m -- npm run build";
+
+const STORES: &str = "\
+Environment:
+  DIDRUN_BACKEND           Share results: a directory, s3:// or https://.
+                           Set to nothing, it turns skipping off.
+  DIDRUN_BACKEND_READONLY  Look results up there, but write none.
+  DIDRUN_TOKEN             The bearer token for an https:// store.";
 
 /// Run a command, and say whether it ran, whether it failed, and whether that was the right failure
 #[derive(Parser)]
@@ -53,7 +61,7 @@ pub enum Subcommand {
     /// Run the command once for each file, and give each an outcome
     Each(EachFlags),
     /// Run a check, unless this exact code has passed it before
-    #[command(override_usage = "didrun once [NAME] EVIDENCE... [OPTIONS] -- COMMAND...")]
+    #[command(override_usage = "didrun once [NAME] EVIDENCE... [OPTIONS] -- COMMAND...", after_help = STORES)]
     Once(OnceFlags),
     /// Say whether `once` would skip a check, and what has changed since it passed
     #[command(
@@ -107,6 +115,11 @@ fn reword(error: clap::Error) -> Early {
         ErrorKind::ArgumentConflict if error.get(ContextKind::InvalidSubcommand).is_some() => format!(
             "unexpected '{}': put the command after `--`, and a subcommand before any flag",
             about(ContextKind::InvalidSubcommand)
+        ),
+        ErrorKind::InvalidSubcommand if error.get(ContextKind::SuggestedSubcommand).is_some() => format!(
+            "unexpected '{}': put the command after `--`, or did you mean the subcommand {}?",
+            about(ContextKind::InvalidSubcommand),
+            about(ContextKind::SuggestedSubcommand)
         ),
         ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand => {
             format!(

@@ -50,7 +50,11 @@ impl Console {
 
     /// For what a subcommand was asked to print. Returns the exit code.
     pub async fn result(&self, text: &str) -> Result<i64, Error> {
-        self.write(Stream::Stdout, text).await.map(|()| 0)
+        match self.write(Stream::Stdout, text).await {
+            // There is no verdict in it, and its reader has had enough.
+            Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => Ok(0),
+            written => written.map(|()| 0),
+        }
     }
 
     /// The exit code carries the verdict, so a remark that cannot be written changes nothing.

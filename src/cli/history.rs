@@ -23,7 +23,7 @@ pub struct HistoryFlags {
     html: Option<PathBuf>,
 }
 
-pub async fn main(flags: HistoryFlags, Context { console, control }: &Context) -> Result<i64, Error> {
+pub async fn main(flags: HistoryFlags, Context { console, control, .. }: &Context) -> Result<i64, Error> {
     let history = once::history(flags.name.as_deref(), control).await?;
     if let Some(path) = &flags.html {
         let page = render::history_page::page(&history);

@@ -26,17 +26,28 @@ fn render(page: &mut Vec<u8>) -> std::io::Result<()> {
     man.render_title(page)?;
     man.render_name_section(page)?;
     page.extend(verbatim("SYNOPSIS", &root.clone().render_usage().to_string().replace("Usage: ", "       ")));
-    man.render_options_section(page)?;
+    man.render_description_section(page)?;
+    // Left to themselves, --help and --version would get a second section called OPTIONS.
+    let flags = root.clone().mut_args(|flag| match flag.get_help_heading() {
+        None => flag.help_heading("Options"),
+        Some(_) => flag,
+    });
+    Man::new(flags).render_options_section(page)?;
     for subcommand in root.get_subcommands() {
-        let is_shared =
-            |flag: &clap::Arg| root.get_arguments().any(|shared| shared.get_id() == flag.get_id());
+        let is_shared = |flag: &clap::Arg| {
+            root.get_arguments()
+                .any(|shared| (shared.get_id(), shared.get_help()) == (flag.get_id(), flag.get_help()))
+        };
         let name = subcommand.get_name().to_owned();
         let mut own =
             (subcommand.clone().bin_name(format!("didrun {name}")).term_width(70).disable_help_flag(true))
                 .mut_args(|flag| if is_shared(&flag) { flag.hide(true) } else { flag });
         page.extend(verbatim(&format!("DIDRUN {}", name.to_uppercase()), &own.render_help().to_string()));
     }
-    page.extend(verbatim("NOTES", &root.get_after_help().map(ToString::to_string).unwrap_or_default()));
+    page.extend(verbatim(
+        "EXIT STATUS AND EXAMPLES",
+        &root.get_after_help().map(ToString::to_string).unwrap_or_default(),
+    ));
     man.render_version_section(page)
 }
 

@@ -26,6 +26,7 @@ use crate::verdict;
 struct Context {
     control: Control,
     console: Console,
+    terminal: SavedTerminal,
 }
 
 /// Runs the command line, without the program's name, and ends the process.
@@ -42,21 +43,19 @@ fn supervise(invocation: Invocation) -> Result<i64, Error> {
     let runtime = std::mem::ManuallyDrop::new(runtime.map_err(Error::io("start"))?);
     runtime.block_on(async {
         let control = Control::default();
-        let context = Context { console: Console::new(control.clone()), control };
+        let context =
+            Context { console: Console::new(control.clone()), control, terminal: SavedTerminal::save() };
         let signals = Signals::install().map_err(Error::io("handle signals"))?;
-        let terminal = SavedTerminal::save();
         let work = async {
             let finished = dispatch(invocation, &context).await;
             if let Err(error) = &finished {
+                context.terminal.restore(false);
                 context.console.stderr(&args::error_line(error)).await;
             }
             finished.unwrap_or(verdict::EXIT_NO_VERDICT)
         };
         let code = signals.steer(&context.control, work).await;
         let interrupt = context.control.interruption();
-        terminal.restore(
-            interrupt.is_some() || code >= verdict::CODE_TIMED_OUT || code == verdict::EXIT_DID_NOT_RUN,
-        );
         Ok(interrupt.map_or(code, |interrupt| signals::end_by(interrupt.signal)))
     })
 }

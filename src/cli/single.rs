@@ -44,9 +44,10 @@ pub async fn conclude(
     run: Run,
     options: &OptionFlags,
     mut reporters: Reporters,
-    Context { console, .. }: &Context,
+    Context { console, terminal, .. }: &Context,
 ) -> Result<i64, Error> {
     let outcome = &run.outcome;
+    terminal.restore(outcome.killed || outcome.signal.is_some() || outcome.interrupted.is_some());
     if outcome.killed {
         console.hurry();
     }

@@ -47,7 +47,7 @@ fn expand(typed: &Path, directory: &Path) -> Vec<PathBuf> {
     }
     let absolute = std::path::absolute(directory).unwrap_or_default();
     let in_repository = absolute.ancestors().any(|parent| parent.join(".git").exists());
-    let files = pattern.files_with(|walk| {
+    let files = pattern.matches(|walk| {
         // Inside a repository, `require_git` is what keeps out the .gitignore files above its root.
         walk.git_ignore(true).git_exclude(true).git_global(true).parents(true).require_git(in_repository);
         let spelled: Vec<_> = typed.iter().map(OsString::from).collect();

@@ -14,11 +14,13 @@ use crate::spec::{Baseline, Evidence};
 
 const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 64 * 1024;
+/// No longer than a baseline, so too short to be anyone's work.
+const SCRAP_BYTES: usize = 40;
 
 pub struct Floor {
     settings: Baseline,
     file: PathBuf,
-    /// `None` when the file is about to be replaced.
+    /// `None` when there is none yet, and the file is about to be written.
     committed: Option<f64>,
 }
 
@@ -53,22 +55,33 @@ impl Floor {
             Err(Error::invalid(format!("the baseline {} {problem}; {cure}", baseline.path.display())))
         };
         let make = "add --update-baseline to one good run to write it, and commit it";
-        let committed = match read(&file) {
-            Ok(Stored { version, .. }) if version > VERSION => {
+        let text = read(&file);
+        let stored = text.as_ref().map(|text| serde_json::from_str::<Stored>(text));
+        let committed = match stored {
+            Ok(Ok(Stored { version, .. })) if version > VERSION => {
                 return refuse(&format!("has format version {version}"), "upgrade didrun to use it");
             }
+            Ok(Ok(Stored { version: VERSION, count: Some(count) })) if count >= 0.0 => Some(count),
+            Ok(_) if text.as_ref().is_ok_and(|text| is_something_else(text)) => {
+                return refuse(
+                    "is some other file",
+                    "name a new one, and add --update-baseline to one good run",
+                );
+            }
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                return refuse(&format!("cannot be read ({error})"), &format!("remove it, {make}"));
+            }
             _ if baseline.update => None,
-            Ok(Stored { version: VERSION, count: Some(count) }) if count >= 0.0 => Some(count),
             Ok(_) => return refuse("holds no valid version and count", make),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return refuse("does not exist", make),
-            Err(error) => return refuse(&format!("cannot be read ({error})"), make),
+            Err(_) => return refuse("does not exist", make),
         };
         Ok(Floor { settings: baseline.clone(), file, committed })
     }
 
     /// `None` when the baseline is being updated.
     pub fn check(&self, count: Option<f64>) -> Option<Check> {
-        let (committed, tolerance) = (self.committed?, self.settings.tolerance_percent);
+        let (committed, tolerance) =
+            (self.committed.filter(|_| !self.settings.update)?, self.settings.tolerance_percent);
         let floor = committed * (100.0 - tolerance) / 100.0;
         let satisfied = count.is_some_and(|count| count >= floor);
         let counted = count.map_or("no count".into(), |count| count.to_string());
@@ -91,14 +104,21 @@ impl Floor {
             writeln!(file, "{{\n  \"version\": {VERSION},\n  \"count\": {count}\n}}")
         })
         .map_err(Error::io(format!("write the baseline {shown}")))?;
-        Ok(Some(format!("The baseline {shown} is now {count}.")))
+        let before = self.committed.map(|committed| format!(" It was {committed}.")).unwrap_or_default();
+        Ok(Some(format!("The baseline {shown} is now {count}.{before}")))
     }
 }
 
-fn read(file: &Path) -> io::Result<Stored> {
+/// A damaged baseline may be replaced, but not a file that was named by mistake.
+fn is_something_else(text: &str) -> bool {
+    !text.contains("\"count\"") && text.len() > SCRAP_BYTES
+}
+
+fn read(file: &Path) -> io::Result<String> {
     if !file.metadata()?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let text = DecodeReaderBytesBuilder::new().build(File::open(file)?.take(MAX_BYTES));
-    Ok(serde_json::from_reader(text)?)
+    io::read_to_string(
+        DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(file)?.take(MAX_BYTES)),
+    )
 }

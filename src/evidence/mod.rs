@@ -62,9 +62,8 @@ pub fn name(evidence: &Evidence) -> String {
         Evidence::Wrote { path } => format!("{} was written during the run", path.display()),
         Evidence::TookAtLeast { ms } => format!("the command took at least {ms}ms"),
         Evidence::Exits { codes } => format!("exit code is one of {}", status::list(codes)),
-        Evidence::Tests { runner, min } => {
-            format!("{} reports {}", runner.as_deref().unwrap_or("the runner"), executed(min))
-        }
+        Evidence::Tests { runner: None, min } => executed(min),
+        Evidence::Tests { runner: Some(runner), min } => format!("{runner} reports {}", executed(min)),
         Evidence::Tap { min } => format!("TAP on stdout reports {}", executed(min)),
         Evidence::TapFile { path, min } | Evidence::Junit { path, min } => {
             format!("{} reports {}", path.display(), executed(min))

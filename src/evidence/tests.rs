@@ -78,7 +78,7 @@ fn judge(run: TestRun, min: u64, source: &str, facts: &Facts) -> Finding {
     let satisfied = executed >= min && (run.cut_short.is_none() || facts.outcome.code != 0);
     let mut detail = match &run.cut_short {
         Some(why) => format!("cut short after {} ({why})", counted(executed, "test")),
-        None if satisfied => format!("{executed} executed (needed {min}): {counts}"),
+        None if satisfied => counts,
         None if executed > 0 => format!("only {executed} executed, which is below {min}: {counts}"),
         None if run.errors > 0 => format!("no test was executed: {counts}"),
         None if tally.not_executed() > 0 => format!("all {} skipped", tally.not_executed()),

@@ -161,8 +161,10 @@ fn prepare(spec: &Spec, options: &OnceOptions) -> Result<(Environment, Job), Err
     if options.scope.is_some() && options.all_scopes {
         return Err(Error::invalid("give one scope or all scopes, not both"));
     }
-    if let Some(variable) =
-        options.key_env.iter().find(|name| name.is_empty() || name.contains(['=', ',', ' ', '\0']))
+    if let Some(variable) = options
+        .key_env
+        .iter()
+        .find(|name| name.is_empty() || name.contains(['=', ',', ' ', '\0', '*', '?', '$', '%', '.']))
     {
         // What follows a `=` may be a secret.
         let shown = variable.split_inclusive('=').next().unwrap_or_default();

@@ -13,6 +13,8 @@ pub struct Proof {
     pub record: Record,
     /// Absent for a pass from the shared store, since a check's detail may quote output.
     pub checks: Option<Vec<Check>>,
+    /// The scope that the key covers, if not the whole repository.
+    pub scope: Option<String>,
 }
 
 impl Proof {
@@ -50,6 +52,9 @@ impl fmt::Display for Proof {
             (Some(tests), _) => write!(out, ", {}", counted(tests.passed, "test"))?,
             (None, Some(count)) => write!(out, ", count {count}")?,
             (None, None) => {}
+        }
+        if let Some(scope) = &self.scope {
+            write!(out, ", in scope {scope}")?;
         }
         if weak.iter().all(|weak| *weak) {
             write!(out, ", on weak evidence")?;

@@ -62,9 +62,11 @@ impl Subject {
         let local = self.local.result(&code.key_hash)?;
         let outputs = &code.snapshot.outputs;
         match decide(local.as_ref(), shared, &outputs.digest) {
-            Finding::Pass(record, checks) => {
-                Ok(Proof { record: record.clone(), checks: checks.map(<[_]>::to_vec) })
-            }
+            Finding::Pass(record, checks) => Ok(Proof {
+                record: record.clone(),
+                checks: checks.map(<[_]>::to_vec),
+                scope: code.selection.scope_name(),
+            }),
             Finding::Nothing => Err(Reason::NoPass(self.difference(code))),
             Finding::Failure(record) => {
                 Err(Reason::NewestResult { state: record.summary.state, at_ms: record.finished_at_ms })

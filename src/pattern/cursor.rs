@@ -1,5 +1,7 @@
 //! Steps through a pattern's source, for the translators.
 
+use super::charset::{self, Set};
+
 /// Deeper than any pattern that a person writes, and shallow enough for the stack and both engines.
 pub const MAX_NESTING: usize = 50;
 
@@ -64,8 +66,12 @@ impl<'a> Cursor<'a> {
     }
 }
 
-pub fn spell_repetition((least, most): (u32, Option<u32>)) -> String {
-    format!("{{{least},{}}}", most.map(|most| most.to_string()).unwrap_or_default())
+pub fn spell_repetition(term: &str, (least, most): (u32, Option<u32>)) -> String {
+    // The backtracking engine refuses to repeat a look-around or nothing, unless it is one of two choices.
+    let inside = term.trim_start_matches("(?:");
+    let may_be_bare = [")", "(?=", "(?!", "(?<=", "(?<!"].iter().any(|start| inside.starts_with(start));
+    let never = if may_be_bare { format!("|{}", charset::spell(&Set::empty())) } else { String::new() };
+    format!("(?:{term}{never}){{{least},{}}}", most.map(|most| most.to_string()).unwrap_or_default())
 }
 
 /// The character that `\f`, `\n`, `\r`, `\t` or `\v` stands for.

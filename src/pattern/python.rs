@@ -34,10 +34,10 @@ impl Translator<'_> {
             }
             let term = self.term(depth)?;
             self.skip_comments()?;
-            out += &match self.cursor.repetition(true).map(spell_repetition) {
+            out += &match self.cursor.repetition(true).map(|bounds| spell_repetition(&term, bounds)) {
                 None => term,
-                Some(bounds) if self.cursor.eat("+") => format!("(?>(?:{term}){bounds})"),
-                Some(bounds) => format!("(?:{term}){bounds}{}", self.cursor.eat_any(&["?"]).unwrap_or("")),
+                Some(repeated) if self.cursor.eat("+") => format!("(?>{repeated})"),
+                Some(repeated) => repeated + self.cursor.eat_any(&["?"]).unwrap_or(""),
             };
         }
         Ok(out)

@@ -48,7 +48,10 @@ fn not_runnable(spec: &Spec, program: &OsStr, directory: &Path, search_path: &[P
             ("it is a directory, not executable".into(), ErrorKind::PermissionDenied)
         }
         Some(path) => (format!("{} is not executable", path.display()), ErrorKind::PermissionDenied),
-        None if shown.contains([' ', '|', ';', '&', '<', '>', '=']) => (
+        None if shown.contains('=') && spec.command.len() > 1 => {
+            (format!("not found. To set a variable, put env before it: env {shown} ..."), ErrorKind::NotFound)
+        }
+        None if shown.contains([' ', '|', ';', '&', '<', '>']) => (
             format!(
                 "not found. It looks like a shell line, and didrun runs no shell: \
                  give each word as an argument, or write {} '{}'",

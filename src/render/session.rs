@@ -55,8 +55,8 @@ pub fn file(file: &FileResult, palette: Palette) -> String {
     block.extend(result.notes.iter().map(|note| format!("  {note}\n")));
     if file.outcome == FileOutcome::ProtocolFailure {
         for (name, raw) in [("stdout", &result.stdout), ("stderr", &result.stderr)] {
-            if name == "stdout" || !raw.is_empty() {
-                let line_end = if raw.is_empty() || raw.ends_with('\n') { "" } else { "\n" };
+            if !raw.is_empty() {
+                let line_end = if raw.ends_with('\n') { "" } else { "\n" };
                 let _ =
                     write!(block, "{}\n{raw}{line_end}", palette.paint(QUIET, format!("--- raw {name} ---")));
             }

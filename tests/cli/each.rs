@@ -139,6 +139,7 @@ fn wildcards_keep_out_of_what_is_not_the_projects_own() {
     let scratch = with_files(&names.map(|name| (name, "")));
     scratch.write(".gitignore", "built/\n").sh("git init -q .").exits(0);
     assert_eq!(found(&scratch, &["**/*.t"]), json!([".b.t", "a.t", "x/c.t"]));
+    assert_eq!(found(&scratch, &["*/"]), json!(["x"]));
     assert_eq!(found(&scratch, &["*.t", "./a.t", "--exclude", ".*"]), json!(["a.t"]));
     assert_eq!(found(&scratch, &["**/*.t", "--exclude", "x"]), json!([".b.t", "a.t"]));
     assert_eq!(found(&scratch, &["built/d.t", "node_modules/*.t"]), json!(["built/d.t", "node_modules/f.t"]));

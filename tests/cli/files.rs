@@ -47,6 +47,8 @@ fn a_glob_follows_the_shell() {
     wrote(setup, "out/*.js", "echo y >out/new.js").exits(0).says("out/new.js was created");
     wrote(setup, "out/*.js", "echo y >out/deep/new.js; echo y >out/new.css").exits(3).says("out/old.js");
     wrote(setup, "./**/*.{js,css}", "echo y >out/deep/new.css").exits(0);
+    wrote(setup, "out/*/", "echo y >out/deep/new.css").exits(0);
+    wrote(setup, "out/*/", "echo y >out/new.css").exits(3);
     wrote(setup, "none/*.js", "true").exits(3).says("matched no file");
 }
 

@@ -166,6 +166,17 @@ fn tty_follows_our_size() {
 }
 
 #[test]
+fn tty_keeps_the_order_of_the_streams_on_a_screen_and_starts_no_pager() {
+    let mut terminal = Terminal::open();
+    let script = "for n in 1 2 3 4; do printf $n; printf $n >&2; done; echo $PAGER";
+    let shown = terminal.output_of(&format!("PAGER=less didrun --tty --expect cat -- sh -c '{script}'"));
+    assert!(shown.starts_with("11223344cat"), "{shown}");
+    assert!(
+        terminal.output_of("didrun --tty --expect-stdout a -- sh -c 'echo a >&2'").contains("DID NOT RUN")
+    );
+}
+
+#[test]
 fn the_report_is_coloured_unless_asked_not_to() {
     let mut terminal = Terminal::open();
     assert!(terminal.output_of("didrun --expect a -- echo a").contains("\x1b[32mran, and passed"));

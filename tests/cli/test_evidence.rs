@@ -131,7 +131,11 @@ fn a_baseline_catches_erosion() {
     with(&["--update-baseline"], &format!("{}; false", tap(9))).exits(1);
     with(&["--update-baseline"], "echo 1..0").exits(3);
     assert_eq!(scratch.read("b.json"), written);
-    with(&["--update-baseline"], &tap(9)).exits(0).says("is now 9");
+    with(&["--update-baseline"], &tap(9)).exits(0).says("is now 9. It was 400.");
+    let other = r#"{ "name": "shop", "version": "1.0.0", "private": true }"#;
+    scratch.write("b.json", other);
+    with(&["--update-baseline"], &tap(9)).exits(2).says("some other file");
+    assert_eq!(scratch.read("b.json"), other);
 }
 
 #[test]

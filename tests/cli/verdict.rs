@@ -95,6 +95,11 @@ fn a_spawn_failure_names_its_cause() {
 }
 
 #[test]
+fn an_assignment_before_the_command_is_pointed_to_env() {
+    Scratch::new().didrun(&["--tests", "--", "CI=1", "pytest"]).exits(2).says("env CI=1 ...");
+}
+
+#[test]
 fn a_script_runs_as_it_would_from_a_shell() {
     let scratch = Scratch::new();
     scratch.executable("bare", "echo I am $0 $1");

@@ -12,7 +12,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import shipped from "../../scripts/platforms.js";
 
-const { root, manifest, platformOf, filesOf } = shipped;
+const { root, manifest, platforms, platformOf, filesOf } = shipped;
 const { name } = manifest;
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "didrun-install-"));
 const tool = (program) => path.join(root, "tests/install/node_modules/.bin", program);
@@ -91,11 +91,11 @@ describe("a rehearsed release", () => {
       path.join(scratch, "npmrc"),
       `http://${address}/`,
     ];
-    const packages = { "**": { access: "$all", publish: "$all" } };
+    const anyone = { "**": { access: "$all", publish: "$all" } };
     const config = {
       storage: "storage",
       uplinks: {},
-      packages,
+      packages: anyone,
       max_body_size: "100mb",
       web: { enable: false },
     };
@@ -125,8 +125,12 @@ describe("a rehearsed release", () => {
       fs.copyFileSync(path.join(root, "lib", file), path.join(root, "npm", platform, file));
     }
     execute(["node", "scripts/stage.js", "--partial"], root);
-    for (const staged of [`platforms/${platform}`, "main"])
-      execute(["npm", "publish"], path.join(root, "dist", staged), env);
+    // The other platforms go out without their binaries: Yarn needs them all to exist.
+    const packages = platforms.map((other) =>
+      other === platform ? `dist/platforms/${other}` : `npm/${other}`,
+    );
+    for (const staged of [...packages, "dist/main"])
+      execute(["npm", "publish"], path.join(root, staged), env);
   });
   after(() => registry.kill());
 

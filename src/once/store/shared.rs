@@ -46,6 +46,12 @@ impl SharedStore {
             }
             #[cfg(not(feature = "shared-store"))]
             Some(_) => return Err(Doubt::BadBackend("this build of didrun takes only a directory".into())),
+            None if ["0", "off", "no", "none", "false"]
+                .iter()
+                .any(|word| backend.eq_ignore_ascii_case(word)) =>
+            {
+                return Err(Doubt::BadBackend("to turn skipping off, set it to nothing".into()));
+            }
             None => {
                 let directory = environment.cwd.join(backend).join(RECORDS_DIRECTORY);
                 (Place::Directory(directory.clone()), directory.into_os_string())

@@ -36,6 +36,10 @@ impl Selection {
         Ok(Selection { scope: Some(scope), ..self })
     }
 
+    pub fn scope_name(&self) -> Option<String> {
+        self.scope.as_ref().map(|scope| scope.name.clone())
+    }
+
     pub(super) fn excludes(&self, path: &[u8]) -> bool {
         !self.exclude.is_empty() && self.exclude.is_match_candidate(&Candidate::from_bytes(path))
     }

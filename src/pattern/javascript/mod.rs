@@ -100,18 +100,10 @@ impl<'a> Translator<'a> {
                 out.push('|');
                 continue;
             }
-            let looks_ahead = self.cursor.rest.starts_with("(?=") || self.cursor.rest.starts_with("(?!");
             let term = self.term()?;
-            let Some(bounds) = self.cursor.repetition(false) else {
-                out += &term;
-                continue;
-            };
-            let lazy = if self.cursor.eat("?") { "?" } else { "" };
-            // The backtracking engine refuses to repeat what can only be empty.
-            out += &match (looks_ahead || term == "(?:)", bounds.0) {
-                (true, 0) => format!("(?:|{}{term})", charset::spell(&charset::Set::empty())),
-                (true, _) => term,
-                _ => format!("(?:{term}){}{lazy}", spell_repetition(bounds)),
+            out += &match self.cursor.repetition(false) {
+                Some(bounds) => spell_repetition(&term, bounds) + self.cursor.eat_any(&["?"]).unwrap_or(""),
+                None => term,
             };
         }
         Ok(out)

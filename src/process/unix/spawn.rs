@@ -4,7 +4,7 @@
 //! a full fork, and that takes 50 times as long in a host with a large heap.
 
 use std::ffi::{CString, OsStr, OsString};
-use std::io;
+use std::io::{self, IsTerminal};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -21,7 +21,7 @@ use super::pipe::{InputPipe, Pipe};
 use super::terminal;
 use super::tree::{Grouping, Tree};
 use crate::process::{Spawned, program};
-use crate::spec::{Input, Spec};
+use crate::spec::{Evidence, Input, Spec};
 
 #[cfg(target_os = "linux")]
 const POSIX_SPAWN_SETSID: libc::c_int = libc::POSIX_SPAWN_SETSID as libc::c_int;
@@ -45,7 +45,7 @@ pub fn spawn(spec: &Spec, program: &Path) -> io::Result<Spawned> {
         (None, _) => {}
     }
     actions.add_dup2(their_stdout.as_raw_fd(), 1)?;
-    actions.add_dup2(their_stderr.as_raw_fd(), 2)?;
+    actions.add_dup2(if shares_one_pty(spec) { &their_stdout } else { &their_stderr }.as_raw_fd(), 2)?;
 
     // All that can fail comes before the spawn, so that a failure leaves nothing running.
     let grouping = Grouping::for_input(&spec.input);
@@ -55,6 +55,15 @@ pub fn spawn(spec: &Spec, program: &Path) -> io::Result<Spawned> {
     let outputs = [Pipe::new(stdout)?, Pipe::new(stderr)?];
     let leader = launch(spec, program, actions, grouping)?;
     Ok(Spawned { tree: unborn(leader), stdin, outputs })
+}
+
+/// A tool that redraws on both streams needs them to reach the screen in exactly the order it wrote them.
+fn shares_one_pty(spec: &Spec) -> bool {
+    spec.tty
+        && spec.capture.is_none()
+        && !spec.evidence.iter().any(Evidence::reads_one_stream)
+        && io::stdout().is_terminal()
+        && io::stderr().is_terminal()
 }
 
 fn open_pipe() -> io::Result<(OwnedFd, OwnedFd)> {
@@ -71,7 +80,12 @@ fn launch(
     let typed = Path::new(&spec.command[0]);
     let program =
         if spec.cwd.is_none() && typed.as_os_str().as_bytes().contains(&b'/') { typed } else { found };
-    let variables = spec.env.clone().unwrap_or_else(|| std::env::vars_os().collect());
+    let mut variables = spec.env.clone().unwrap_or_else(|| std::env::vars_os().collect());
+    // A pager would wait for keys on the pseudo-terminal, where none are typed.
+    for pager in ["PAGER", "GIT_PAGER"].into_iter().filter(|_| spec.tty) {
+        variables.retain(|(name, _)| name != pager);
+        variables.push((pager.into(), "cat".into()));
+    }
     let environment =
         c_strings(variables.into_iter().map(|(name, value)| [name, value].join(OsStr::new("="))))?;
     let attributes = attributes(grouping)?;
@@ -127,9 +141,9 @@ fn signals_to_reset() -> SigSet {
     // SAFETY: a sigset_t is a plain bit set. sigfillset would leave out glibc's two private signals,
     // which its posix_spawn then sets to be ignored in the child.
     let mut signals = unsafe {
-        SigSet::from_sigset_t_unchecked(std::mem::transmute::<[u8; _], libc::sigset_t>(
-            [0xff; size_of::<libc::sigset_t>()],
-        ))
+        let mut all = std::mem::MaybeUninit::<libc::sigset_t>::uninit();
+        all.as_mut_ptr().write_bytes(0xff, 1);
+        SigSet::from_sigset_t_unchecked(all.assume_init())
     };
     for kept in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU, SIGKILL, SIGSTOP] {
         signals.remove(kept);

@@ -56,13 +56,13 @@ impl SavedTerminal {
 
     /// In a pipeline, a change may be a pager's and still in use. There it is undone only after a
     /// command that had no chance to clean up.
-    pub fn restore(self, ended_abruptly: bool) {
-        if let Some((terminal, saved)) = self.0
+    pub fn restore(&self, ended_abruptly: bool) {
+        if let Some((terminal, saved)) = &self.0
             && (ended_abruptly || io::stdout().is_terminal())
-            && is_foreground(&terminal)
-            && tcgetattr(&terminal).is_ok_and(|now| now != saved)
+            && is_foreground(terminal)
+            && tcgetattr(terminal).is_ok_and(|now| now != *saved)
         {
-            let _ = tcsetattr(&terminal, SetArg::TCSANOW, &saved);
+            let _ = tcsetattr(terminal, SetArg::TCSANOW, saved);
         }
     }
 }

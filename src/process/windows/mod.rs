@@ -123,9 +123,9 @@ impl SavedTerminal {
         SavedTerminal([STD_INPUT_HANDLE, STD_OUTPUT_HANDLE].into_iter().filter_map(mode_of).collect())
     }
 
-    pub fn restore(self, ended_abruptly: bool) {
+    pub fn restore(&self, ended_abruptly: bool) {
         use windows_sys::Win32::System::Console::{GetStdHandle, SetConsoleMode};
-        for (device, mode) in self.0.into_iter().filter(|_| ended_abruptly) {
+        for &(device, mode) in self.0.iter().filter(|_| ended_abruptly) {
             // SAFETY: as in `save`.
             unsafe { SetConsoleMode(GetStdHandle(device), mode) };
         }

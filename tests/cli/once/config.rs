@@ -43,6 +43,7 @@ fn a_scope_reaches_into_a_nested_repository() {
 fn a_lone_scope_is_assumed_only_where_it_has_files() {
     let repo = configured("scopes: {web: {include: ['web/**']}}");
     repo.overlooks("echo two >code.txt").notices("echo a >web/app.js");
+    repo.skips("check").says("in scope web");
     repo.never_skips("cd api; check", "has no file in api");
 }
 

@@ -92,6 +92,15 @@ fn an_interruption_while_git_hangs_ends_git_too() {
 }
 
 #[test]
+fn settings_that_would_not_do_what_they_say_never_skip() {
+    let repo = Repo::new();
+    repo.never_skips("DIDRUN_BACKEND=off check", "set it to nothing");
+    for name in ["VITE_*", "$CI", "v20.1"] {
+        repo.sh(&format!("check --key-env '{name}'")).exits(2).says("not a variable's name");
+    }
+}
+
+#[test]
 fn an_empty_backend_turns_skipping_off_silently() {
     let repo = Repo::new();
     let ran = repo.runs("DIDRUN_BACKEND= check");
