@@ -1,18 +1,18 @@
 //! The two regex engines behind one search call.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::OnceLock;
 
 use fancy_regex::{Expr, RegexInput};
 use memchr::{memchr, memrchr};
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
+use regex_automata::Input;
 use regex_syntax::ast::ErrorKind;
 
-use super::shape::{self, Shape};
+use super::linear::Linear;
+use super::shape::Shape;
 
 /// For one search. Moving on to the next starting point counts too, so it is well above a window's length.
 const BACKTRACK_LIMIT: usize = 20_000_000;
-const MAX_COMPILED_BYTES: usize = 32 << 20;
 
 pub struct Engine {
     kind: Kind,
@@ -20,25 +20,12 @@ pub struct Engine {
 }
 
 enum Kind {
-    Linear(Deferred),
+    Linear(Linear),
     /// `sieve` matches wherever `regex` can, so the slow engine never sees most of the text.
     Backtracking {
         regex: Box<fancy_regex::Regex>,
         sieve: Option<Regex>,
     },
-}
-
-/// Building the automata takes about as long as a small command takes to start, so where it cannot
-/// fail it waits until the command has been spawned.
-struct Deferred {
-    source: String,
-    regex: OnceLock<Option<Regex>>,
-}
-
-impl Deferred {
-    fn get(&self) -> Option<&Regex> {
-        self.regex.get_or_init(|| linear(&self.source).ok()).as_ref()
-    }
 }
 
 pub struct Hit {
@@ -53,11 +40,9 @@ impl Engine {
     pub fn new(source: &str) -> Result<Engine, String> {
         match regex_syntax::parse(source) {
             Ok(tree) => {
-                let regex = Deferred { source: source.into(), regex: OnceLock::new() };
-                if !shape::is_small(&tree) && regex.get().is_none() {
-                    return Err("it is too large once compiled".into());
-                }
-                Ok(Engine { kind: Kind::Linear(regex), shape: Shape::of_linear(&tree) })
+                let shape = Shape::of_linear(&tree);
+                let regex = Linear::new(tree).ok_or("it is too large once compiled")?;
+                Ok(Engine { kind: Kind::Linear(regex), shape })
             }
             // The other engine would quietly swap the bounds of `a{2,1}`.
             Err(regex_syntax::Error::Parse(e)) if *e.kind() == ErrorKind::RepetitionCountInvalid => {
@@ -78,7 +63,7 @@ impl Engine {
             })?;
         let tree = Expr::parse_tree(source).map_err(|error| error.to_string())?.expr;
         let shape = Shape::of_backtracking(&tree, regex.is_match("").unwrap_or(false));
-        let sieve = linear(&shape.sieve(&tree)).ok();
+        let sieve = Regex::new(&shape.sieve(&tree)).ok();
         Ok(Engine { kind: Kind::Backtracking { regex: Box::new(regex), sieve }, shape })
     }
 
@@ -89,7 +74,7 @@ impl Engine {
     pub fn warm_up(&self) {
         if let Kind::Linear(regex) = &self.kind {
             // The first search allocates the engine's caches.
-            regex.get().map(|regex| regex.is_match(""));
+            regex.for_text(true).map(|regex| regex.is_match(""));
         }
     }
 
@@ -97,23 +82,23 @@ impl Engine {
     pub fn each_hit(
         &self,
         text: &str,
+        is_ascii: bool,
         from: usize,
         with_capture: bool,
         mut on_hit: impl FnMut(Hit) -> ControlFlow<()>,
     ) -> Result<(), Exhausted> {
         match &self.kind {
             Kind::Linear(regex) => {
-                let regex = regex.get().ok_or(Exhausted)?;
-                let mut groups =
-                    (with_capture && regex.captures_len() > 1).then(|| regex.capture_locations());
+                let regex = regex.for_text(is_ascii).ok_or(Exhausted)?;
+                let mut groups = (with_capture && regex.captures_len() > 1).then(|| regex.create_captures());
                 let _ = walk(text, from..text.len(), &mut on_hit, |at| {
+                    let input = Input::new(text).range(at..);
                     let Some(groups) = &mut groups else {
-                        return Ok(regex.find_at(text, at).map(|found| Hit::whole(found.range())));
+                        return Ok(regex.search(&input).map(|found| Hit::whole(found.range())));
                     };
-                    Ok(regex.captures_read_at(groups, text, at).map(|found| Hit {
-                        whole: found.range(),
-                        capture: (1..groups.len()).find_map(|group| groups.get(group)).map(|(a, b)| a..b),
-                    }))
+                    regex.search_captures(&input, groups);
+                    let mut taken = groups.iter().flatten().map(|group| group.range());
+                    Ok(taken.next().map(|whole| Hit { whole, capture: taken.next() }))
                 })?;
             }
             Kind::Backtracking { regex, sieve } => {
@@ -149,10 +134,6 @@ impl Hit {
     fn whole(range: Range<usize>) -> Hit {
         Hit { capture: Some(range.clone()), whole: range }
     }
-}
-
-fn linear(source: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(source).size_limit(MAX_COMPILED_BYTES).build()
 }
 
 fn backtrack(regex: &fancy_regex::Regex, input: RegexInput<str>) -> Result<Option<Hit>, Exhausted> {

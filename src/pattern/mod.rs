@@ -4,6 +4,7 @@ mod charset;
 mod cursor;
 mod engine;
 mod javascript;
+mod linear;
 mod number;
 mod python;
 mod scanner;

@@ -15,6 +15,8 @@ pub(super) struct Window {
     /// The offset just after the last line end.
     pub lines_end: usize,
     pub ended: bool,
+    /// The stream has held more than ASCII.
+    pub past_ascii: bool,
     dropped_any: bool,
 }
 
@@ -89,6 +91,7 @@ impl Lane {
         if let Some(line_end) = memchr::memrchr(b'\n', text.as_bytes()) {
             window.lines_end = window.text.len() + line_end + 1;
         }
+        window.past_ascii = window.past_ascii || !text.is_ascii();
         Arc::make_mut(&mut window.text).push_str(text);
         self.unsearched += text.len();
         if self.unsearched >= BATCH_BYTES {

@@ -118,20 +118,21 @@ impl Search {
         let pattern = self.pattern.clone();
         let text = &window.text[..end];
         let engine = pattern.engine_for(text);
-        let searched = engine.each_hit(text, self.position, self.goal == Goal::EveryCount, |hit| {
-            if hit.whole.start >= settled {
-                return ControlFlow::Break(());
-            }
-            let cut_off = !window.ended && hit.whole.end == end;
-            if (cut_off && engine.shape.asserts)
-                || (engine.shape.denies_at_any_distance && !window.is_whole())
-            {
-                self.found.gave_up = Some("one match would have to span more than 1 MiB; narrow it");
-            }
-            self.position = hit.whole.end;
-            self.record(text, &hit);
-            if self.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
+        let searched =
+            engine.each_hit(text, !window.past_ascii, self.position, self.goal == Goal::EveryCount, |hit| {
+                if hit.whole.start >= settled {
+                    return ControlFlow::Break(());
+                }
+                let cut_off = !window.ended && hit.whole.end == end;
+                if (cut_off && engine.shape.asserts)
+                    || (engine.shape.denies_at_any_distance && !window.is_whole())
+                {
+                    self.found.gave_up = Some("one match would have to span more than 1 MiB; narrow it");
+                }
+                self.position = hit.whole.end;
+                self.record(text, &hit);
+                if self.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
         if let Err(Exhausted) = searched {
             self.found.gave_up = Some("it exhausted its backtracking limit; simplify it");
         }

@@ -85,22 +85,6 @@ fn matches_empty_text(tree: &Hir) -> bool {
     }
 }
 
-/// Whether it is sure to compile, far below the engine's limit on size.
-pub fn is_small(tree: &Hir) -> bool {
-    fn ranges(tree: &Hir) -> u64 {
-        match tree.kind() {
-            HirKind::Literal(literal) => literal.0.len() as u64,
-            HirKind::Class(Class::Unicode(class)) => class.ranges().len() as u64,
-            HirKind::Class(Class::Bytes(class)) => class.ranges().len() as u64,
-            HirKind::Repetition(repeated) => {
-                ranges(&repeated.sub).saturating_mul(u64::from(repeated.max.unwrap_or(repeated.min)) + 1)
-            }
-            other => other.subs().iter().map(ranges).fold(1, u64::saturating_add),
-        }
-    }
-    ranges(tree) < 10_000
-}
-
 fn plain_text(leaf: &Expr) -> Option<String> {
     matches!(leaf, Expr::Any { .. } | Expr::Literal { .. } | Expr::Delegate { .. }).then(|| {
         let mut source = String::new();
