@@ -77,6 +77,12 @@ test("random patterns agree with V8", (t) => {
   t.true(outcomes.true > PATTERNS && outcomes.false > PATTERNS);
 });
 
+test("a back-reference ignores case as V8 does", (t) => {
+  for (const pattern of [/(s)\1/i, /(s)\1/iu]) {
+    t.is(evidence.matches(pattern).check({ stdout: "sſ" }).satisfied, pattern.test("sſ"));
+  }
+});
+
 test("a count is what V8 would capture", (t) => {
   const cases = [
     [/(?<n>\d+) 😀/, "12 😀", 12],

@@ -14,6 +14,8 @@ use super::shape::Shape;
 /// For one search. Moving on to the next starting point counts too, so it is well above a window's length.
 const BACKTRACK_LIMIT: usize = 20_000_000;
 
+pub type Fold = fn(char) -> char;
+
 pub struct Engine {
     kind: Kind,
     pub shape: Shape,
@@ -37,7 +39,8 @@ pub struct Hit {
 pub struct Exhausted;
 
 impl Engine {
-    pub fn new(source: &str) -> Result<Engine, String> {
+    /// `fold` is how a back-reference ignores case, where that is not by Unicode's simple folding.
+    pub fn new(source: &str, fold: Option<Fold>) -> Result<Engine, String> {
         match regex_syntax::parse(source) {
             Ok(tree) => {
                 let shape = Shape::of_linear(&tree);
@@ -48,13 +51,16 @@ impl Engine {
             Err(regex_syntax::Error::Parse(e)) if *e.kind() == ErrorKind::RepetitionCountInvalid => {
                 Err(e.kind().to_string())
             }
-            Err(refusal) => Engine::backtracking(source).map_err(|e| plain_cause(&refusal).unwrap_or(e)),
+            Err(refusal) => {
+                Engine::backtracking(source, fold).map_err(|e| plain_cause(&refusal).unwrap_or(e))
+            }
         }
     }
 
-    pub fn backtracking(source: &str) -> Result<Engine, String> {
+    pub fn backtracking(source: &str, fold: Option<Fold>) -> Result<Engine, String> {
         let regex = fancy_regex::RegexBuilder::new(source)
             .backtrack_limit(BACKTRACK_LIMIT)
+            .backref_fold(fold)
             .max_prog_size(1 << 20)
             .build()
             .map_err(|error| match error {

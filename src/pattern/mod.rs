@@ -74,12 +74,13 @@ impl Pattern {
 
     fn translate(pattern: &PatternSource) -> Result<Pattern, String> {
         let PatternSource { source, flags, dialect } = pattern;
-        let from_python = |flags| Engine::new(&python::translate(source, flags)?);
+        let from_python = |flags| Engine::new(&python::translate(source, flags)?, Some(python::lower_case));
         let (engine, exact) = match dialect {
             // Python's syntax is the last resort, for the likes of `[^[]` that worked in 0.1.6.
-            Dialect::Text => {
-                (Engine::new(&format!("(?m){source}")).or_else(|e| from_python("m").map_err(|_| e))?, None)
-            }
+            Dialect::Text => (
+                Engine::new(&format!("(?m){source}"), None).or_else(|e| from_python("m").map_err(|_| e))?,
+                None,
+            ),
             Dialect::Python => (from_python(flags)?, None),
             Dialect::JavaScript => javascript::compile(source, flags)?,
         };

@@ -10,6 +10,10 @@ pub fn translate(source: &str, flags: &str) -> Result<String, String> {
     if translator.cursor.rest.is_empty() { Ok(pattern) } else { Err("a ) has no (".into()) }
 }
 
+pub fn lower_case(character: char) -> char {
+    character.to_lowercase().next().unwrap_or(character)
+}
+
 struct Translator<'a> {
     cursor: Cursor<'a>,
     /// The letters of the flags in force.

@@ -8,7 +8,7 @@ fn with_engine(engine: Engine) -> Arc<Pattern> {
 }
 
 fn both_engines(source: &str) -> [Arc<Pattern>; 2] {
-    let forced = Engine::backtracking(&format!("(?m)(?:{source})(?!\0)")).unwrap();
+    let forced = Engine::backtracking(&format!("(?m)(?:{source})(?!\0)"), None).unwrap();
     [Pattern::compile(&source.into()).unwrap(), with_engine(forced)]
 }
 

@@ -158,7 +158,7 @@ impl Translator<'_> {
 }
 
 /// Canonicalize (ECMA-262 §22.2.2.7.3) without the `u` flag.
-fn canonical(character: char) -> char {
+pub fn canonical(character: char) -> char {
     let mut upper = character.to_uppercase();
     match (upper.next(), upper.next()) {
         (Some(upper), None) if character.is_ascii() || !upper.is_ascii() => upper,

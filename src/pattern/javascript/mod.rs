@@ -10,7 +10,7 @@ use memchr::memmem;
 
 use super::charset;
 use super::cursor::{Cursor, MAX_NESTING, spell_repetition};
-use super::engine::Engine;
+use super::engine::{Engine, Fold};
 use super::utf16;
 
 /// Line ends that `(?m)` does not know, and letters that are word characters only under `/iu`.
@@ -25,7 +25,7 @@ impl Exact {
     pub fn needed_for(&self, text: &str) -> Option<&Engine> {
         let occurs = |needle: &&str| memmem::find(text.as_bytes(), needle.as_bytes()).is_some();
         let needed = !text.is_ascii() && DISPUTED.iter().any(occurs);
-        needed.then(|| self.engine.get_or_init(|| Engine::new(&self.source).ok()).as_ref())?
+        needed.then(|| self.engine.get_or_init(|| Engine::new(&self.source, None).ok()).as_ref())?
     }
 }
 
@@ -33,10 +33,11 @@ pub fn compile(source: &str, flags: &str) -> Result<(Engine, Option<Exact>), Str
     let quick = Translator::run(source, flags, false)?;
     let exact = || Translator::run(source, flags, true).map(|exact| exact.pattern);
     if quick.backtracks {
-        return Ok((Engine::new(&exact()?)?, None));
+        let fold = (!flags.contains(['u', 'v'])).then_some(atoms::canonical as Fold);
+        return Ok((Engine::new(&exact()?, fold)?, None));
     }
     let exact = quick.approximates.then(exact).transpose()?;
-    Ok((Engine::new(&quick.pattern)?, exact.map(|source| Exact { source, engine: OnceLock::new() })))
+    Ok((Engine::new(&quick.pattern, None)?, exact.map(|source| Exact { source, engine: OnceLock::new() })))
 }
 
 #[derive(Default)]
