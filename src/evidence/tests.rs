@@ -56,7 +56,7 @@ pub fn read_junit(file: File, keep_cases: bool) -> Result<TestRun, String> {
 }
 
 pub fn read_tap(file: File, keep_cases: bool) -> Result<TestRun, String> {
-    let (mut file, mut visible) = (BufReader::new(file), VisibleText::default());
+    let (mut file, mut visible) = (BufReader::new(file), VisibleText::for_file());
     let mut reader = tap::Reader::new(keep_cases);
     while let bytes @ [_, ..] = file.fill_buf().map_err(|error| error.to_string())? {
         visible.feed(bytes, |text| reader.feed(text));

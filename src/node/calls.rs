@@ -100,7 +100,11 @@ impl Calls {
             self.live.borrow_mut().insert(id, (control.clone(), answers.clone()));
             let line = Arc::new(Line { callback, answers, questions: 0.into() });
             runtime.spawn(async move {
-                let result = Box::pin(api::call(request, &control, line.clone())).await;
+                // A task of its own, so that the Promise settles even if it should panic.
+                let caller = line.clone();
+                let call = tokio::spawn(async move { Box::pin(api::call(request, &control, caller)).await });
+                let result =
+                    call.await.unwrap_or_else(|failure| Err(Error::io("finish the call")(failure.into())));
                 line.callback.call(api::envelope(result), ThreadsafeFunctionCallMode::NonBlocking);
             });
             Ok(())

@@ -15,12 +15,22 @@ pub struct VisibleText {
 }
 
 impl Default for VisibleText {
+    /// Output is UTF-8 whatever it starts with: two stray bytes must not make the rest unreadable.
     fn default() -> Self {
-        Self { decoder: UTF_8.new_decoder(), decoded: String::new(), filter: EscapeFilter::default() }
+        Self {
+            decoder: UTF_8.new_decoder_with_bom_removal(),
+            decoded: String::new(),
+            filter: EscapeFilter::default(),
+        }
     }
 }
 
 impl VisibleText {
+    /// A file is read as its byte order mark says.
+    pub fn for_file() -> VisibleText {
+        VisibleText { decoder: UTF_8.new_decoder(), ..VisibleText::default() }
+    }
+
     /// For text that is all there already.
     pub fn of(bytes: &[u8]) -> String {
         let (mut stream, mut text) = (VisibleText::default(), String::new());
@@ -79,7 +89,7 @@ mod tests {
             ("\x1b✓ é".as_bytes(), "✓ é"),
             (b"a\xffb\xe2\x9c", "a\u{fffd}b\u{fffd}"),
             (b"\xef\xbb\xbfok", "ok"),
-            (b"\xff\xfeo\0k\0\r\0\n\0", "ok\n"),
+            (b"\xff\xfeok", "\u{fffd}\u{fffd}ok"),
         ];
         for (bytes, expected) in cases {
             for chunk in 1..=bytes.len() {

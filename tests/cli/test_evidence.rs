@@ -106,6 +106,12 @@ fn tap_files_are_judged_one_by_one() {
 }
 
 #[test]
+fn a_tap_file_may_be_utf16() {
+    let saved: Vec<u8> = "\u{feff}1..1\r\nok 1\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    Scratch::new().write("saved", saved).run(&["--tap-file", "a.tap"], "cp saved a.tap").exits(0);
+}
+
+#[test]
 fn coverage_needs_a_line_hit() {
     let lcov = |hits| format!("printf 'SF:a.js\\nDA:1,{hits}\\nDA:2,0\\nend_of_record\\n' >lcov.info");
     run(&["--coverage", "lcov.info"], &lcov(3)).exits(0).says("1 of 2 lines hit");
