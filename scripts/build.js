@@ -3,6 +3,8 @@
 //
 //   node scripts/build.js                    for this machine, into lib/
 //   node scripts/build.js --target T [--zig] for a release, into npm/<platform>/
+//
+// Whatever follows `--` goes to cargo.
 
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
@@ -11,7 +13,10 @@ const { parseArgs } = require("node:util");
 const { root, platformOf, filesOf } = require("./platforms.js");
 
 const OLDEST_GLIBC = "2.17";
-const { values: flags } = parseArgs({ options: { target: { type: "string" }, zig: { type: "boolean" } } });
+const { values: flags, positionals: forCargo } = parseArgs({
+  allowPositionals: true,
+  options: { target: { type: "string" }, zig: { type: "boolean" } },
+});
 
 /**
  * Returns the file that cargo says it made, wherever its target directory is.
@@ -22,7 +27,13 @@ const { values: flags } = parseArgs({ options: { target: { type: "string" }, zig
 function cargo(what, pick, rustflags = []) {
   const glibc = flags.zig && flags.target?.endsWith("linux-gnu") ? `.${OLDEST_GLIBC}` : "";
   const target = flags.target ? ["--target", flags.target + glibc] : [];
-  const options = ["--release", "--locked", "--message-format=json-render-diagnostics", ...target];
+  const options = [
+    "--release",
+    "--locked",
+    "--message-format=json-render-diagnostics",
+    ...target,
+    ...forCargo,
+  ];
   const RUSTFLAGS = [process.env.RUSTFLAGS, ...rustflags].join(" ");
   const messages = execFileSync(flags.zig ? "cargo-zigbuild" : "cargo", ["rustc", ...what, ...options], {
     cwd: root,

@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::Doubt;
+use crate::spec::is_same_variable;
 
 #[derive(Clone)]
 pub struct Environment {
@@ -24,9 +25,7 @@ impl Environment {
     }
 
     pub fn var(&self, name: &str) -> Option<&OsStr> {
-        let is_wanted =
-            |key: &OsStr| if cfg!(windows) { key.eq_ignore_ascii_case(name) } else { key == name };
-        self.vars.iter().rfind(|(key, _)| is_wanted(key)).map(|(_, value)| value.as_os_str())
+        self.vars.iter().rfind(|(key, _)| is_same_variable(key, name)).map(|(_, value)| value.as_os_str())
     }
 
     /// An empty value counts as unset: CI systems give that for a secret they withhold.
