@@ -72,6 +72,7 @@ impl Floor {
                 return refuse(&format!("cannot be read ({error})"), &format!("remove it, {make}"));
             }
             _ if baseline.update => None,
+            Ok(Err(error)) => return refuse(&format!("is not valid ({error})"), make),
             Ok(_) => return refuse("holds no valid version and count", make),
             Err(_) => return refuse("does not exist", make),
         };
