@@ -22,9 +22,8 @@ const { values: flags, positionals: forCargo } = parseArgs({
  * Returns the file that cargo says it made, wherever its target directory is.
  * @param {string[]} what
  * @param {(artifact: any) => string | undefined} pick
- * @param {string[]} [rustflags]
  */
-function cargo(what, pick, rustflags = []) {
+function cargo(what, pick) {
   const glibc = flags.zig && flags.target?.endsWith("linux-gnu") ? `.${OLDEST_GLIBC}` : "";
   const target = flags.target ? ["--target", flags.target + glibc] : [];
   const options = [
@@ -34,10 +33,8 @@ function cargo(what, pick, rustflags = []) {
     ...target,
     ...forCargo,
   ];
-  const RUSTFLAGS = [process.env.RUSTFLAGS, ...rustflags].join(" ");
   const messages = execFileSync(flags.zig ? "cargo-zigbuild" : "cargo", ["rustc", ...what, ...options], {
     cwd: root,
-    env: rustflags.length > 0 ? { ...process.env, RUSTFLAGS } : process.env,
     encoding: "utf8",
     stdio: ["ignore", "pipe", "inherit"],
     maxBuffer: Infinity,
@@ -62,16 +59,16 @@ function build() {
   const platform = platformOf(target);
   const directory = flags.target ? path.join(root, "npm", platform) : path.join(root, "lib");
   const { addon, executable } = filesOf(platform);
+  // Linked statically, as is musl's default, there can be no addon.
+  if (target.endsWith("musl"))
+    process.env.RUSTFLAGS = `${process.env.RUSTFLAGS ?? ""} -Ctarget-feature=-crt-static`;
   // Built apart, so that the executable carries nothing of Node's.
   place(
     cargo(["--bin", "didrun"], (artifact) => artifact.executable),
     path.join(directory, executable),
   );
-  const library = cargo(
-    ["--lib", "--crate-type", "cdylib", "--features", "node"],
-    (artifact) =>
-      artifact.filenames.find((/** @type {string} */ name) => /didrun_core\.(so|dylib|dll)$/.test(name)),
-    target.endsWith("musl") ? ["-Ctarget-feature=-crt-static"] : [],
+  const library = cargo(["--lib", "--crate-type", "cdylib", "--features", "node"], (artifact) =>
+    artifact.filenames.find((/** @type {string} */ name) => /didrun_core\.(so|dylib|dll)$/.test(name)),
   );
   place(library, path.join(directory, addon));
 }
