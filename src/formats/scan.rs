@@ -131,6 +131,7 @@ mod tests {
     fn a_shape_must_match_the_whole_line() {
         assert_eq!(numbers("Ran 1 test in 0.1s", "Ran # test~ in *"), Some([1]));
         assert_eq!(numbers("✓   12 of é 3", "✓_# of * #"), Some([12, 3]));
+        assert!(!fits("✓12", "✓_#"));
         for text in ["Ran 1 test", "Ran x tests.", "Ran 1 tests. ", "Ran 1234567890123456 tests."] {
             assert!(!fits(text, "Ran # test~."), "{text}");
         }

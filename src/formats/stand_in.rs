@@ -47,3 +47,18 @@ pub fn is_test_file(name: &str) -> bool {
 pub fn is_broken_setup(name: &str) -> bool {
     BROKEN_SETUP.iter().any(|shape| name == *shape || fits(name, shape))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_a_test_file_and_a_sentence_is_not() {
+        for path in ["/my shop/a.js", r"C:\my shop\a.js", "my shop/a.test.js", "a.spec.tsx", "lib/a.mjs"] {
+            assert!(is_test_file(path), "{path}");
+        }
+        for title in ["loads a.test.js", "serves lib/a.js", "Node.js", "test/a.css"] {
+            assert!(!is_test_file(title), "{title}");
+        }
+    }
+}

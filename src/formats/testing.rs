@@ -44,12 +44,15 @@ pub struct Recorded {
     undecidable: bool,
     #[serde(default)]
     pub needs_both_streams: bool,
+    #[serde(default)]
+    skips_uncountable: bool,
 }
 
 #[derive(Deserialize)]
 struct Truth {
     passed: u64,
     failed: u64,
+    skipped: u64,
 }
 
 static RECORDED: LazyLock<Vec<Recorded>> = LazyLock::new(|| {
@@ -81,11 +84,12 @@ impl Recorded {
         let state = match self.exit {
             _ if tally.executed() == 0 => "did-not-run",
             0 if cut_short.is_some() => "did-not-run",
-            0 if tally.failed == 0 && errors == 0 => "ran-and-passed",
+            0 if !run.is_some_and(TestRun::shows_failure) => "ran-and-passed",
             _ => "ran-and-failed",
         };
-        let miscounted =
-            self.countable && (tally.passed, tally.failed) != (self.truth.passed, self.truth.failed);
+        let Truth { passed, failed, skipped } = self.truth;
+        let skips_agree = self.skips_uncountable || tally.not_executed() == skipped;
+        let miscounted = self.countable && !((tally.passed, tally.failed) == (passed, failed) && skips_agree);
         if state != self.state || miscounted {
             return Err(format!("{state} from {runner:?}, {tally:?}, {errors} errors, {cut_short:?}"));
         }

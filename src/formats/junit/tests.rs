@@ -52,12 +52,38 @@ fn counts_elements_and_believes_only_a_claimed_failure() {
         ("<j:testsuite><j:testcase name='a > \"b\" status=\"notrun\"\0\x1b'/></j:testsuite>", [1, 0, 0, 0]),
         ("<!DOCTYPE a [<!ENTITY e '> <testcase/>'>]><testsuite>&e;</testsuite>", [0, 0, 0, 0]),
         ("<testsuite><testcase/></testsuite>\n<testsuite><testcase/></testsuite>", [2, 0, 0, 0]),
+        ("<testsuite><testcase status='FAILED'/></testsuite>", [0, 1, 0, 0]),
+        ("<testsuite><testcase/><testcase name='TestMain'><error/></testcase></testsuite>", [1, 0, 0, 1]),
+        ("<testsuite><testcase><flakyError/></testcase><testsuite errors='1'/></testsuite>", [1, 0, 0, 1]),
+        (
+            "<testsuite><testcase/><testsuite tests='1'><testcase name='' time='0'/></testsuite></testsuite>",
+            [2, 0, 0, 0],
+        ),
+        (
+            "<testsuite><testcase name='' time='0'/><testsuite tests='0'><testcase/></testsuite></testsuite>",
+            [2, 0, 0, 0],
+        ),
+        (
+            "<testsuites><testcase/></testsuites><testsuites><testcase/><!-- pass 1 --></testsuites>",
+            [2, 0, 0, 0],
+        ),
     ];
     for (report, expected) in cases {
         let run = read(report.as_bytes(), true).unwrap();
         let Tally { passed, failed, skipped, .. } = run.tally;
         assert_eq!([passed, failed, skipped, run.errors], expected, "{report}");
     }
+}
+
+#[test]
+fn only_an_instant_pass_can_be_the_todo_that_a_total_leaves_out() {
+    let report = "<testsuite tests='2'>\
+        <testcase name='a' time='0'/><testcase name='b' time='1'/>\
+        <testcase name='c' time='0'><failure/></testcase></testsuite>";
+    let run = read(report.as_bytes(), true).unwrap();
+    let statuses: Vec<_> = run.cases.iter().map(|case| case.status).collect();
+    assert_eq!(statuses, [CaseStatus::Todo, CaseStatus::Passed, CaseStatus::Failed]);
+    assert_eq!((&*run.runner, run.tally), ("junit", Tally { passed: 1, failed: 1, skipped: 0, todo: 1 }));
 }
 
 #[test]
@@ -68,6 +94,8 @@ fn a_bad_file_is_refused_with_its_cause() {
         ("{\"tests\": 3}", "no XML element"),
         ("<html><testcase/></html>", "its root is <html>"),
         ("<testsuite><testcase></testsuite>", "</testsuite> is out of place"),
+        ("<testsuite>< /></testsuite>", "starts no element"),
+        (&format!("<testsuite><{}/></testsuite>", "a".repeat(2000)), "starts no element"),
         (&deep, "nest more than"),
         (&wide, "a tag of more than"),
     ];

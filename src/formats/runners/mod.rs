@@ -13,6 +13,8 @@ mod marks;
 mod sum;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod written_cases;
 
 use self::grammars::RUNNERS;
 use self::label::Lanes;

@@ -9,7 +9,7 @@ use crate::formats::testing::{Recorded, check_all, recorded};
 use crate::stream::{Stream, VisibleText};
 use crate::testing::seeded;
 
-fn read(pinned: Option<&str>, pieces: &[(Stream, &[u8])]) -> Option<TestRun> {
+pub(super) fn read(pinned: Option<&str>, pieces: &[(Stream, &[u8])]) -> Option<TestRun> {
     let mut reader = Reader::new(pinned).unwrap();
     let mut visible = Stream::BOTH.map(|_| VisibleText::default());
     for &(stream, bytes) in pieces {
@@ -84,8 +84,8 @@ fn neither_chunks_nor_the_order_of_streams_matter() {
     }
 }
 
-const JEST: &str = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total\n";
-const CARGO: &str = "\nrunning 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\n";
+pub(super) const JEST: &str = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total\n";
+pub(super) const CARGO: &str = "\nrunning 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\n";
 
 #[test]
 fn any_number_of_runs_are_summed() {
@@ -137,7 +137,7 @@ fn other_programs_are_not_taken_for_runners() {
 #[test]
 fn an_unknown_name_lists_the_known_ones() {
     let error = Reader::new(Some("jets")).err().unwrap();
-    assert!(names().iter().all(|name| error.contains(name)), "{error}");
+    assert!(error.contains("jest") && names().iter().all(|name| error.contains(name)), "{error}");
     for alias in ["go", "cargo", "node", "Go Test", "mvn", "dotnet", "gtest"] {
         assert!(Reader::new(Some(alias)).is_ok(), "{alias}");
     }

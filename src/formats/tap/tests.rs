@@ -52,6 +52,23 @@ fn counts_leaves_and_reads_directives() {
         ("1..1\n    1..2\n    ok 1\n    not ok 2\nnot ok 1 # TODO", [0, 0, 0, 2, 0]),
         ("1..2\nok 1 - opens {\nok 2 {\n    1..2\n    ok 1\n    ok 2\n}", [3, 0, 0, 0, 0]),
         ("1..1\nok 1\n1..1\nnot ok 1\nTAP version 14\nok 1\n1..1\nok 1\n1..1", [3, 1, 0, 0, 0]),
+        ("1..1\nok 1\n1..1\nnot ok 1 setup_suite", [1, 0, 0, 0, 1]),
+        ("1..1\nTAP version 14\nok 1", [1, 0, 0, 0, 0]),
+        ("1..0\nTAP version 14\nok 2\nok 1\n1..2", [2, 0, 0, 0, 0]),
+        ("TAP version 14\nok 1\n1..1\n# Subtest\n    1..2\n    ok 1\n    ok 2\nok 1\n1..1", [3, 0, 0, 0, 0]),
+        ("1..1\n# SKIP is only a comment here\nok 1", [1, 0, 0, 0, 0]),
+        ("1..1\n# Subtest\n    not ok 1\nok 1", [0, 1, 0, 0, 0]),
+        ("1..1\nok 1 {\n    ok 1\n    not ok 2\n}", [1, 1, 0, 0, 0]),
+        ("1..1\nok 1 {\n    1..2\n    ok 1\n} logged\n    ok 2\n}", [2, 0, 0, 0, 0]),
+        ("1..2\nok 1 {\n    1..1\n    ok 1\n}\n    1..1\n    ok 1\nnot ok 2 # TODO", [1, 0, 0, 1, 0]),
+        ("1..2\nok 1\n    1..2\n    ok 1\n    ok 2\nnot ok 2 # TODO", [1, 0, 0, 2, 0]),
+        ("1..1\n    1..2\n    ok 1 # SKIP\n    ok 2 # TODO\nok 1 # SKIP", [0, 0, 1, 1, 0]),
+        ("1..1\n    1..2\n    not ok 1\nnot ok 1", [0, 1, 0, 0, 0]),
+        ("        ok 1\n        1..1\n    ok 1\n    1..1\nok 1\n1..1", [1, 0, 0, 0, 0]),
+        ("1..1\n    1..1\n    ok 1 {\n      1..2\n      ok 1\n}\n      ok 2\n    }\nok 1", [2, 0, 0, 0, 0]),
+        ("1..1\n    # Subtest: logged\nok 1", [1, 0, 0, 0, 0]),
+        ("1..2\nok 1\n---\nnot ok 2", [1, 1, 0, 0, 0]),
+        ("1..2\nok 1\n  ---\n  ...\n    1..1\n    not ok 1\nok 2", [1, 1, 0, 0, 0]),
     ];
     for (text, [passed, failed, skipped, todo, errors]) in cases {
         let run = read(text);
@@ -73,12 +90,22 @@ fn says_why_a_result_is_incomplete() {
         ("1..1\n    Bail out!\nok 1", "bailed out"),
         ("1..1\n    1..2\n    ok 1\nok 1", "the plan says 2 tests but 1 was reported"),
         ("1..2\nok 1\n1..1\nok 1", "the plan says 2"),
+        ("ok 1\n1..2\nok 1", "the plan says 2 tests but 1 was reported"),
+        ("TAP version 14\nTAP version 14\nok 1\n1..1", "no plan"),
+        ("ok\nTAP version 14\nok\n1..2", "no plan"),
         (&too_deep, "nest more than"),
     ];
     for (text, why) in cases {
         assert!(read(text).cut_short.is_some_and(|reason| reason.contains(why)), "{text}");
     }
     assert_eq!(read_in("all good\n# a comment\n", 3, false), None);
+}
+
+#[test]
+fn an_incomplete_result_counts_what_came_before_the_stop() {
+    for text in ["1..1\n    ok 1\n    not ok 2", "1..3\nok 1\nnot ok 2\nBail out!\nok 3"] {
+        assert_eq!(read(text).tally, Tally { passed: 1, failed: 1, skipped: 0, todo: 0 }, "{text}");
+    }
 }
 
 #[test]

@@ -158,3 +158,16 @@ fn result(text: &str) -> Option<(CaseStatus, &str)> {
     };
     Some((status, &rest[6..rest.bytes().rposition(|byte| byte == b' ')?.max(6)]))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::key;
+
+    #[test]
+    fn names_that_differ_a_little_have_different_keys() {
+        let keys: BTreeSet<_> = (0..1000).map(|row| key(&format!("TestShop/row_{row}"))).collect();
+        assert_eq!(keys.len(), 1000);
+    }
+}
