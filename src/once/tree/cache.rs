@@ -72,3 +72,56 @@ impl<'a> Cache<'a> {
 pub fn is_worth_keeping(entry: &Entry, listed_at: SystemTime) -> bool {
     SHOWS_EVERY_EDIT && entry.status.settles_at() < listed_at
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    /// All have one status, so that only their paths tell them apart.
+    fn entry(path: &'static str) -> Entry {
+        Entry { path: path.into(), status: Status::ABSENT, is_tracked: true, hash: None }
+    }
+
+    fn hash_of(path: &str) -> Option<Hash> {
+        Some(blake3::hash(path.as_bytes()))
+    }
+
+    fn saved(paths: &[&'static str], listed_at: SystemTime) -> tempfile::TempDir {
+        let directory = tempfile::tempdir().unwrap();
+        let entries: Vec<_> = paths.iter().map(|path| Entry { hash: hash_of(path), ..entry(path) }).collect();
+        Cache::load(directory.path(), "cache").save(&entries, listed_at);
+        directory
+    }
+
+    fn recalled<const N: usize>(directory: &Path, paths: [&'static str; N]) -> [Option<Hash>; N] {
+        let mut entries = paths.map(entry);
+        Cache::load(directory, "cache").recall(&mut entries);
+        entries.map(|entry| entry.hash)
+    }
+
+    #[test]
+    fn a_hash_is_recalled_only_for_its_own_path() {
+        let directory = saved(&["a", "b", "d"], SystemTime::now());
+        assert_eq!(recalled(directory.path(), ["a", "c", "d"]), [hash_of("a"), None, hash_of("d")]);
+    }
+
+    #[test]
+    fn a_damaged_cache_recalls_nothing() {
+        let directory = saved(&["a"], SystemTime::now());
+        let file = directory.path().join("cache");
+        let mut bytes = std::fs::read(&file).unwrap();
+        let in_the_hash = Status::BYTES + 1;
+        bytes[in_the_hash] ^= 1;
+        std::fs::write(file, bytes).unwrap();
+        assert_eq!(recalled(directory.path(), ["a"]), [None]);
+    }
+
+    #[test]
+    fn a_hash_is_kept_only_if_the_file_had_settled_before_it_was_listed() {
+        let kept = |listed_at| recalled(saved(&["a"], listed_at).path(), ["a"]) == [hash_of("a")];
+        let (settled, moment) = (Status::ABSENT.settles_at(), Duration::from_nanos(1));
+        assert_eq!([settled - moment, settled, settled + moment].map(kept), [false, false, true]);
+    }
+}

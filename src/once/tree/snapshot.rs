@@ -80,3 +80,20 @@ impl Snapshot {
 fn paired<'e>(old: &'e [Entry], new: &'e [Entry]) -> impl Iterator<Item = EitherOrBoth<&'e Entry>> {
     old.iter().merge_join_by(new, |old, new| old.order().cmp(&new.order()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::status::Status;
+    use super::*;
+
+    #[test]
+    fn the_wait_covers_a_fresh_edit_and_ignores_a_date_in_the_future() {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap();
+        let whole_second = Duration::from_secs(now.as_secs());
+        let [fresh, future] = [whole_second, now * 2].map(|time| Status::stamped(time, time));
+        let entry = |status| Entry { path: "a".into(), status, is_tracked: true, hash: Some([0; 32].into()) };
+        let inputs = FileSet::new(vec![entry(fresh), entry(future)]);
+        let wait = Snapshot { inputs, outputs: FileSet::new(Vec::new()) }.time_to_settle();
+        assert!(SystemTime::now() + wait >= fresh.settles_at() && wait <= COARSE_TICK);
+    }
+}

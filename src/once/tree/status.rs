@@ -168,3 +168,28 @@ mod platform {
         Ok(Status { kind, size: metadata.len(), inode: 0, modified_ns, changed_ns: modified_ns })
     }
 }
+
+#[cfg(test)]
+impl Status {
+    pub fn stamped(modified: Duration, changed: Duration) -> Status {
+        let [modified_ns, changed_ns] = [modified, changed].map(|time| time.as_nanos() as i64);
+        Status { modified_ns, changed_ns, ..Status::ABSENT }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_settles_one_tick_after_the_later_of_its_times() {
+        let ms = Duration::from_millis;
+        for (modified, changed, settled) in [
+            (ms(1000), ms(5500), ms(5500) + FINE_TICK),
+            (ms(9500), ms(5500), ms(9500) + FINE_TICK),
+            (ms(1000), ms(5000), ms(5000) + COARSE_TICK),
+        ] {
+            assert_eq!(Status::stamped(modified, changed).settles_at(), SystemTime::UNIX_EPOCH + settled);
+        }
+    }
+}

@@ -37,6 +37,14 @@ fn why_shows_other_arguments_and_evidence_and_names_a_variable_without_its_value
 }
 
 #[test]
+fn why_answers_for_each_name_in_each_directory() {
+    let repo = Repo::new();
+    repo.given("check unit; check lint; cd lib; check unit");
+    let answers = |script| repo.skips(script).json().as_array().unwrap().len();
+    assert_eq!(["didrun why --json", "cd lib; didrun why --json"].map(answers), [2, 1]);
+}
+
+#[test]
 fn history_counts_results_flaky_checks_and_time_saved() {
     let repo = Repo::new();
     repo.skips("didrun history").prints("No check has run here yet");

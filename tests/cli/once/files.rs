@@ -141,6 +141,7 @@ fn what_cannot_be_read_leads_to_a_run() {
     repo.passes(check).given("chmod 0 code.txt").never_skips(check, "cannot read code.txt");
     repo.given("chmod 644 code.txt; mkdir closed; chmod 0 closed").never_skips(check, "'closed/'");
     repo.given("rmdir closed").skips(check);
+    repo.given("mkdir -m 0 ../closed; ln -s ../closed/code link").never_skips(check, "cannot read link");
 }
 
 #[test]
