@@ -52,3 +52,38 @@ pub fn exit_code(outcome: &Outcome) -> i64 {
         State::RanAndFailed => outcome.code,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_one_sign_of_failure_is_enough() {
+        let clean = Outcome::default;
+        assert!(!has_failed(&clean(), false) && has_failed(&clean(), true));
+        for outcome in [
+            Outcome { code: 1, ..clean() },
+            Outcome { killed: true, ..clean() },
+            Outcome { interrupted: Some("SIGINT".into()), ..clean() },
+        ] {
+            assert!(has_failed(&outcome, false), "{outcome:?}");
+        }
+    }
+
+    #[test]
+    fn no_checks_are_no_evidence() {
+        assert_eq!(state(&Outcome::default(), false), State::DidNotRun);
+    }
+
+    #[test]
+    fn an_interrupt_decides_the_exit_code_whatever_the_state() {
+        let passed_but = |signal: &str| {
+            exit_code(&Outcome {
+                state: State::RanAndPassed,
+                interrupted: Some(signal.into()),
+                ..Outcome::default()
+            })
+        };
+        assert_eq!(["SIGINT", "SIGTERM", "unheard of"].map(passed_but), [130, 143, EXIT_FAILED]);
+    }
+}

@@ -144,3 +144,17 @@ fn digest(path: &Path, status: &Metadata) -> Option<[u8; 32]> {
     hasher.update_reader(std::io::Read::take(file, HASHED_FILE_BYTES)).ok()?;
     Some(hasher.finalize().into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wait_outlasts_the_tick_that_the_files_time_suggests() {
+        let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap();
+        let wait_after = |modified| Stamp { size: 0, modified, identity: 0, digest: None }.rest_of_tick();
+        let whole_second = Duration::from_secs(now().as_secs());
+        assert!(wait_after(whole_second) + now() >= whole_second + COARSE_TICK);
+        assert!(wait_after(whole_second + Duration::from_nanos(1)) <= FINE_TICK);
+    }
+}

@@ -39,6 +39,14 @@ fn the_floor_holds_in_any_position() {
 }
 
 #[test]
+fn a_count_is_read_whole_and_with_its_sign_wherever_it_stands() {
+    run(&["--expect-count", PASSED, "--min", "1000"], "echo all 1,000 passed").exits(0);
+    run(&["--expect-count", r"(\d)%"], "echo covered 0.25%").exits(3).says("reported 0.25");
+    run(&["--expect-count", r"(\d) passed", "--min", "10"], "echo all 10 passed").exits(0);
+    run(&["--expect-count", r"gain=(\S+)"], "echo gain=-3").exits(3).says("reported -3");
+}
+
+#[test]
 fn several_matches_are_combined_as_asked() {
     let script = "echo 0 passed; echo 7 passed >&2; echo 2 passed";
     let by = |how, min| run(&["--expect-count", PASSED, "--count-by", how, "--min", min], script);

@@ -4,6 +4,7 @@
 mod each;
 mod evidence;
 mod files;
+mod library;
 mod once;
 mod pipes;
 mod reporters;

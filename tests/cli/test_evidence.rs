@@ -59,6 +59,15 @@ fn the_report_tells_the_ways_of_not_running_apart() {
 }
 
 #[test]
+fn a_runner_is_counted_and_marked_weak_if_it_hides_skips() {
+    let ran = run(&["--tests"], r"printf 'ok  \tshop\t0.1s\n'");
+    ran.exits(0).says("executed: 1 passed, 0 failed, 0 skipped, by go-test").says("[weak]");
+    run(&["--tests"], r"printf 'FAIL\tshop [build failed]\n'; exit 1")
+        .exits(3)
+        .says("no test was executed: 0 passed, 0 failed, 0 skipped, 1 error outside any test");
+}
+
+#[test]
 fn the_status_and_the_report_must_both_be_green() {
     run(&["--tap"], "echo 1..1; echo not ok 1").exits(1).says("ran, and failed").says("reported failures");
     run(&["--tap", "--expect-failure", "Assert"], "echo 1..1; echo not ok 1").exits(4);
@@ -164,4 +173,18 @@ fn a_baseline_holds_a_count_too_and_is_read_as_people_save_it() {
     }
     scratch.write("b.json", r#"{"version": 2}"#).run(&flags, "echo 20 files").exits(2).says("upgrade didrun");
     scratch.run(&["--expect", "a", "--baseline", "b.json"], "echo a").exits(2).says("needs one number");
+}
+
+#[test]
+fn an_update_replaces_a_damaged_baseline_and_no_other_file() {
+    let scratch = Scratch::new();
+    let flags = ["--tap", "--baseline", "b.json", "--update-baseline"];
+    let prose = "Notes that nobody wants to lose.\n".repeat(50);
+    for damaged in [String::new(), format!("<<<<<<< HEAD\n\"count\": 3\n{prose}")] {
+        scratch.write("b.json", damaged).run(&flags, &tap(2)).exits(0).says("is now 2");
+    }
+    scratch.write("b.json", &prose).run(&flags, &tap(2)).exits(2).says("some other file");
+    assert_eq!(scratch.read("b.json"), prose);
+    scratch.sh("rm b.json; mkdir b.json").exits(0);
+    scratch.run(&flags, &tap(2)).exits(2).says("cannot be read");
 }
