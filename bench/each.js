@@ -1,19 +1,9 @@
 "use strict";
 // One run a file, two at a time.
 
-const fs = require("node:fs");
 const { spawnSync } = require("node:child_process");
-const { didrun, made, table, time } = require("./harness.js");
-
-/** @param {number} count */
-function files(count) {
-  return made(`files-${count}`, (directory) => {
-    fs.mkdirSync(directory);
-    const names = Array.from({ length: count }, (_, n) => `${String(n).padStart(5, "0")}.t`);
-    for (const name of names) fs.writeFileSync(`${directory}/${name}`, "1..1\nok 1 - adds\n");
-    fs.writeFileSync(`${directory}/list`, names.join("\n") + "\n");
-  });
-}
+const { didrun, table, time } = require("./harness.js");
+const { trivialFiles } = require("./inputs.js");
 
 module.exports = () => {
   const each = [didrun, "each", "*.t", "-j2", "--tap", "--"];
@@ -23,11 +13,11 @@ module.exports = () => {
   };
   const hasParallel = !spawnSync("parallel", ["--version"]).error;
   const peer = hasParallel && { "GNU parallel": ["parallel", "-a", "list", "-j2", "cat"] };
-  table("1,000 files, two jobs", time({ ...commands, ...peer }, { cwd: files(1000) }));
+  table("1,000 files, two jobs", time({ ...commands, ...peer }, { cwd: trivialFiles(1000) }));
 
   const last = "09999.t";
   const slowThenChatty = `case $0 in 00000.t) until [ -e done ]; do sleep 0.2; done; rm done;; ${last}) : >done;; esac
     printf '%020000d\\n' 0; exec cat $0`;
   const large = { ...commands, "the first slow, the rest 20 kB each": [...each, "sh", "-c", slowThenChatty] };
-  table("10,000 files, two jobs", time(large, { rounds: 1, cwd: files(10_000) }));
+  table("10,000 files, two jobs", time(large, { rounds: 1, cwd: trivialFiles(10_000) }));
 };

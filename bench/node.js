@@ -5,14 +5,13 @@ const { spawn } = require("node:child_process");
 const { pathToFileURL } = require("node:url");
 const { monitorEventLoopDelay } = require("node:perf_hooks");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { catCat, npmPeer, table, time, timeCalls } = require("./harness.js");
-const { colouredLog, ordinaryLog } = require("./inputs.js");
+const { npmPeer, table, time, timeCalls } = require("./harness.js");
 /** @type {typeof import("../index.js")} */
 const { run, evidence } = require("../index.js");
 
 /** @param {string[]} command */
-async function judge(command, options = {}) {
-  const result = await run(command, { evidence: [evidence.count(/(\d+) passed/)], ...options });
+async function judge(command) {
+  const result = await run(command, { evidence: [evidence.count(/(\d+) passed/)] });
   if (!result.ok) throw new Error(`${command.join(" ")} came to ${result.state}`);
 }
 
@@ -29,15 +28,25 @@ async function oneRun() {
   const load = (/** @type {string} */ file) => import(pathToFileURL(file).href);
   const { execa } = await load(`${npmPeer("execa", "9")}/index.js`);
   const { x } = await load(require.resolve("tinyexec", { paths: [npmPeer("tinyexec", "1")] }));
-  const calls = { "`child_process.spawn`": collect, "`run()`": () => judge(["echo", "1 passed"]) };
+  const ours = { "`run()`": () => judge(["echo", "1 passed"]) };
   const peers = { tinyexec: () => x("echo", ["1 passed"]), execa: () => execa("echo", ["1 passed"]) };
-  table("One run of `echo` from Node", await timeCalls({ ...calls, ...peers }, 1001));
-
+  const rows = [
+    ...(await timeCalls({ "`child_process.spawn`": collect, ...peers }, 1001)),
+    // Not in turn with those: after each of their forks, every page that this process writes to faults once.
+    ...(await timeCalls(ours, 1001)),
+    ...time({ "`posix_spawn` and wait, from Rust": ["echo", "1 passed"] }, { rounds: 1001 }).map(
+      ({ name, ms }) => ({ name, ms }),
+    ),
+  ];
   const ballast = Array.from({ length: 100 }, () => Buffer.alloc(10_000_000, 1));
-  const alone = await timeCalls({ "`run()`, not in turn with the fork": calls["`run()`"] }, 1001);
-  table(`The same with ${ballast.length / 100} GB of Buffers live`, [
-    ...(await timeCalls(calls, 101)),
-    ...alone,
+  const burdened = [
+    ...(await timeCalls(ours, 1001)),
+    ...(await timeCalls({ "`child_process.spawn`": collect }, 101)),
+  ];
+  const live = ballast.reduce((bytes, buffer) => bytes + buffer.length, 0) / 1e9;
+  table("One run of `echo` from Node", [
+    ...rows,
+    ...burdened.map(({ name, ms }) => ({ name: `${name}, ${live} GB of Buffers live`, ms })),
   ]);
 }
 
@@ -52,20 +61,7 @@ async function crowd() {
   );
 }
 
-async function streaming() {
-  const calls = {
-    "`run()`": () => judge(["cat", ordinaryLog()]),
-    "`maxCapture: 65536`": () => judge(["cat", ordinaryLog()], { maxCapture: 65536 }),
-    "coloured log": () => judge(["cat", colouredLog()]),
-  };
-  table("256 MiB of log from Node", [
-    ...time({ "`cat log | cat`": catCat(ordinaryLog()) }),
-    ...(await timeCalls(calls, 5)),
-  ]);
-}
-
 module.exports = async () => {
   await crowd();
   await oneRun();
-  await streaming();
 };

@@ -1,29 +1,37 @@
 "use strict";
-// The Python API. DIDRUN_PYTHON names an interpreter that has the wheel; otherwise one is built.
+// The Python API.
 
-const { catCat, execute, pythonWith, root, table, time } = require("./harness.js");
-const { ordinaryLog, pythonPeers } = require("./inputs.js");
+const { catCat, execute, table, time } = require("./harness.js");
+const { COUNT, ordinaryLog, ourPython, pythonPeers } = require("./inputs.js");
 
 /**
  * @param {string} python
- * @param {number} rounds
- * @param {string[]} command
- * @returns {number[]} The medians of `subprocess.run` and of `didrun.run`.
+ * @param {object} request
+ * @returns {number[]}
  */
-const medians = (python, rounds, ...command) =>
-  JSON.parse(execute(python, `${__dirname}/time_runs.py`, String(rounds), ...command));
+const medians = (python, request) =>
+  JSON.parse(
+    execute(
+      python,
+      `${__dirname}/time_runs.py`,
+      JSON.stringify({ evidence: [["count", COUNT]], ...request }),
+    ),
+  );
 
 module.exports = () => {
-  const ours = process.env.DIDRUN_PYTHON ?? `${pythonWith("python-ours", root)}/python`;
-  const peer = `${pythonPeers()}/python`;
-  const [plain = NaN, echo = NaN] = medians(ours, 1001, "echo", "1 passed");
+  const [echo = NaN, plain = NaN] = medians(ourPython(), {
+    command: ["echo", "1 passed"],
+    rounds: 1001,
+    beside_subprocess: true,
+  });
   table("One run of `echo` from Python", [
     { name: "`subprocess.run`", ms: plain },
     { name: "`run()`", ms: echo },
   ]);
+  const command = ["cat", ordinaryLog()];
   table("256 MiB of log from Python", [
     ...time({ "`cat log | cat`": catCat(ordinaryLog()) }),
-    { name: "`run()`", ms: medians(ours, 5, "cat", ordinaryLog())[1] ?? NaN },
-    { name: "didrun 0.1.6", ms: medians(peer, 1, "cat", ordinaryLog())[1] ?? NaN },
+    { name: "`run()`", ms: medians(ourPython(), { command, rounds: 5 })[0] ?? NaN },
+    { name: "didrun 0.1.6", ms: medians(`${pythonPeers()}/python`, { command, rounds: 1 })[0] ?? NaN },
   ]);
 };
