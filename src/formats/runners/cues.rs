@@ -95,3 +95,24 @@ pub fn runners_cued_by(text: &str) -> RunnerSet {
     }
     runners
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::grammars::members;
+    use super::*;
+
+    fn cued(text: &str) -> Vec<&'static str> {
+        members(runners_cued_by(text)).map(|runner| RUNNERS[runner].name).collect()
+    }
+
+    #[test]
+    fn a_line_goes_to_the_runners_whose_cue_it_fits_and_to_no_other() {
+        assert_eq!(cued("PASS a.js"), ["jest", "nextest"]);
+        assert_eq!(cued("== a"), ["pytest"]);
+        assert_eq!(cued("=== RUN"), ["go-test", "pytest"]);
+        assert!(cued(".y-.").contains(&"pytest"));
+        for text in ["PAST", "y...", "-...", ".zzz", "\n"] {
+            assert_eq!(cued(text), [""; 0], "{text}");
+        }
+    }
+}
