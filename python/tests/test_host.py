@@ -24,7 +24,8 @@ def test_a_run_releases_the_gil(tmp_path):
 
 
 def test_ctrl_c_raises_and_stops_the_command():
-    code = """import didrun
+    code = """import didrun, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
 didrun.run(["sh", "-c", "sleep 600 & echo $!; wait"], [didrun.evidence.matches("ran")], inherit=True)"""
     with subprocess.Popen(
         [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE

@@ -2,12 +2,12 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use nix::unistd::Pid;
 
 pub const DIDRUN: &str = env!("CARGO_BIN_EXE_didrun");
@@ -52,6 +52,13 @@ impl Scratch {
         for inherited in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "NO_COLOR", "npm_lifecycle_event"] {
             command.env_remove(inherited);
         }
+        // SAFETY: signal is async-signal-safe. Under nohup or `&`, the tests inherit these as ignored.
+        unsafe {
+            command.pre_exec(|| {
+                let stopping = [Signal::SIGINT, Signal::SIGQUIT, Signal::SIGHUP];
+                Ok(stopping.into_iter().try_for_each(|each| signal(each, SigHandler::SigDfl).map(drop))?)
+            })
+        };
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
