@@ -121,6 +121,10 @@ fn a_pass_does_not_cover_for_a_later_run_that_only_began() {
     check(&[
         ("3 passed, 1 failed, cut short", &[MOCHA, "\n\n  ..!"]),
         ("3 passed, cut short", &[JEST, "1..2\nok 1 a\n"]),
+        (
+            "2 passed, cut short",
+            &[&go_json("start, run TestA, pass TestA, start, run TestA, pass TestA, pass")],
+        ),
         ("301 passed, cut short", &[GOOGLETEST_BEGUN, &[JEST, CARGO].concat().repeat(100)]),
     ]);
 }

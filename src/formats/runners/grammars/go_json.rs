@@ -48,6 +48,11 @@ impl Grammar for GoJson {
         if self.packages.len().max(self.tests.len()) >= MAX_RUNNING {
             return self.overflowed = true;
         }
+        if action == Some("start")
+            && let Some(unfinished) = self.packages.remove(&package)
+        {
+            ledger.record(unfinished.tally).cut_short = Some("a Go package started but did not end".into());
+        }
         let state = self.packages.entry(package).or_default();
         match (field(event, "\"Test\":\"").0, status) {
             // With a typo in a subtest's name, its parent passes having run nothing.
