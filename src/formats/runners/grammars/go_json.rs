@@ -14,6 +14,8 @@ pub const RUNNER: Runner = Runner::new::<GoJson>("go-test", &["{\"Time", "{\"Act
 struct GoJson {
     packages: BTreeMap<u64, Package>,
     tests: BTreeMap<(u64, u64), Test>,
+    /// Counted apart from `packages`, since one package can start twice.
+    unended: u64,
     overflowed: bool,
 }
 
@@ -48,11 +50,7 @@ impl Grammar for GoJson {
         if self.packages.len().max(self.tests.len()) >= MAX_RUNNING {
             return self.overflowed = true;
         }
-        if action == Some("start")
-            && let Some(unfinished) = self.packages.remove(&package)
-        {
-            ledger.record(unfinished.tally).cut_short = Some("a Go package started but did not end".into());
-        }
+        self.unended += u64::from(action == Some("start"));
         let state = self.packages.entry(package).or_default();
         match (field(event, "\"Test\":\"").0, status) {
             // With a typo in a subtest's name, its parent passes having run nothing.
@@ -70,6 +68,9 @@ impl Grammar for GoJson {
     fn end(&mut self, ledger: &mut Ledger) {
         for package in self.packages.values() {
             ledger.begin(None).seen = package.tally;
+        }
+        if self.unended > self.packages.len() as u64 {
+            ledger.begin(None).cut_short = Some("a Go package started but did not end".into());
         }
         if self.overflowed {
             ledger.begin(None).cut_short = Some(format!("more than {MAX_RUNNING} Go tests ran at once"));
@@ -102,6 +103,7 @@ impl GoJson {
 
     fn end_package(&mut self, package: u64, status: CaseStatus, ledger: &mut Ledger) {
         let Package { tally, running } = self.packages.remove(&package).unwrap_or_default();
+        self.unended = self.unended.saturating_sub(1);
         let run = ledger.record(tally);
         match (status, running) {
             (CaseStatus::Failed, 0) => run.fail(),
