@@ -3,6 +3,7 @@
 mod charset;
 mod cursor;
 mod engine;
+mod exact;
 mod javascript;
 mod linear;
 mod number;
@@ -20,6 +21,7 @@ pub use search::{Found, Goal, Reading};
 use crate::error::Error;
 use crate::spec::{Dialect, PatternSource};
 use engine::Engine;
+use exact::Exact;
 
 /// The longest match that is sure to be found, look-ahead included.
 pub const MAX_MATCH_BYTES: usize = 1 << 20;
@@ -29,8 +31,7 @@ const CACHED_PATTERNS: usize = 32;
 pub struct Pattern {
     source: PatternSource,
     engine: Engine,
-    /// A slower engine that is also right for the few characters on which `engine` and V8 differ.
-    exact: Option<javascript::Exact>,
+    exact: Option<Exact>,
     /// It sees a character outside the BMP as two, like a RegExp without the `u` flag.
     sees_utf16: bool,
 }
@@ -74,14 +75,13 @@ impl Pattern {
 
     fn translate(pattern: &PatternSource) -> Result<Pattern, String> {
         let PatternSource { source, flags, dialect } = pattern;
-        let from_python = |flags| Engine::new(&python::translate(source, flags)?, Some(python::lower_case));
         let (engine, exact) = match dialect {
-            // Python's syntax is the last resort, for the likes of `[^[]` that worked in 0.1.6.
-            Dialect::Text => (
-                Engine::new(&format!("(?m){source}"), None).or_else(|e| from_python("m").map_err(|_| e))?,
-                None,
-            ),
-            Dialect::Python => (from_python(flags)?, None),
+            Dialect::Text => match Engine::new(&format!("(?m){source}"), None) {
+                Ok(engine) => (engine, None),
+                // Python's syntax is the last resort, for the likes of `[^[]` that worked in 0.1.6.
+                Err(cause) => python::compile(source, "m").map_err(|_| cause)?,
+            },
+            Dialect::Python => python::compile(source, flags)?,
             Dialect::JavaScript => javascript::compile(source, flags)?,
         };
         let sees_utf16 = *dialect == Dialect::JavaScript && !flags.contains(['u', 'v']);

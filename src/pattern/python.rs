@@ -2,15 +2,27 @@
 
 use super::charset::{self, Set};
 use super::cursor::{Cursor, MAX_NESTING, control_escape, spell_repetition};
+use super::engine::Engine;
+use super::exact::Exact;
 
-pub fn translate(source: &str, flags: &str) -> Result<String, String> {
+/// Word characters to our engines' `\b` but not to Python's, such as combining marks, or the reverse.
+const DISPUTED: &str = r"[\w~~[\pL\pN_]]";
+
+pub fn compile(source: &str, flags: &str) -> Result<(Engine, Option<Exact>), String> {
+    let has_boundary = source.contains(r"\b") || source.contains(r"\B");
+    let exact = has_boundary.then(|| translate(source, flags, true)).transpose()?;
+    let quick = Engine::new(&translate(source, flags, false)?, Some(lower_case))?;
+    Ok((quick, exact.map(|source| Exact::new(source, Some(lower_case), DISPUTED))))
+}
+
+fn translate(source: &str, flags: &str, exact: bool) -> Result<String, String> {
     let mut translator =
-        Translator { cursor: Cursor { rest: source }, flags: flags.into(), names: Vec::new() };
+        Translator { cursor: Cursor { rest: source }, flags: flags.into(), names: Vec::new(), exact };
     let pattern = translator.alternatives(0)?;
     if translator.cursor.rest.is_empty() { Ok(pattern) } else { Err("a ) has no (".into()) }
 }
 
-pub fn lower_case(character: char) -> char {
+fn lower_case(character: char) -> char {
     character.to_lowercase().next().unwrap_or(character)
 }
 
@@ -20,6 +32,7 @@ struct Translator<'a> {
     flags: String,
     /// Of the groups opened so far; empty for an unnamed one.
     names: Vec<&'a str>,
+    exact: bool,
 }
 
 impl Translator<'_> {
@@ -72,7 +85,7 @@ impl Translator<'_> {
             Some("^" | r"\A") => r"\A".into(),
             Some("$") => r"(?=\n?\z)".into(),
             Some(r"\Z" | r"\z") => r"\z".into(),
-            Some(boundary) if self.flags.contains('a') => {
+            Some(boundary) if self.exact || self.flags.contains('a') => {
                 charset::word_boundary(&self.named_set('w')?, boundary == r"\b")
             }
             Some(boundary) => boundary.into(),

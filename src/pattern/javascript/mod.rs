@@ -4,30 +4,14 @@
 
 mod atoms;
 
-use std::sync::OnceLock;
-
-use memchr::memmem;
-
 use super::charset;
 use super::cursor::{Cursor, MAX_NESTING, spell_repetition};
 use super::engine::{Engine, Fold};
+use super::exact::Exact;
 use super::utf16;
 
 /// Line ends that `(?m)` does not know, and letters that are word characters only under `/iu`.
-const DISPUTED: [&str; 4] = ["\u{2028}", "\u{2029}", "\u{17f}", "\u{212a}"];
-
-pub struct Exact {
-    source: String,
-    engine: OnceLock<Option<Engine>>,
-}
-
-impl Exact {
-    pub fn needed_for(&self, text: &str) -> Option<&Engine> {
-        let occurs = |needle: &&str| memmem::find(text.as_bytes(), needle.as_bytes()).is_some();
-        let needed = !text.is_ascii() && DISPUTED.iter().any(occurs);
-        needed.then(|| self.engine.get_or_init(|| Engine::new(&self.source, None).ok()).as_ref())?
-    }
-}
+const DISPUTED: &str = r"[\x{2028}\x{2029}\x{17f}\x{212a}]";
 
 pub fn compile(source: &str, flags: &str) -> Result<(Engine, Option<Exact>), String> {
     let quick = Translator::run(source, flags, false)?;
@@ -37,7 +21,7 @@ pub fn compile(source: &str, flags: &str) -> Result<(Engine, Option<Exact>), Str
         return Ok((Engine::new(&exact()?, fold)?, None));
     }
     let exact = quick.approximates.then(exact).transpose()?;
-    Ok((Engine::new(&quick.pattern, None)?, exact.map(|source| Exact { source, engine: OnceLock::new() })))
+    Ok((Engine::new(&quick.pattern, None)?, exact.map(|source| Exact::new(source, None, DISPUTED))))
 }
 
 #[derive(Default)]
