@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use crate::spec::Spec;
+use crate::spec::{Evidence, Spec};
 
 /// `{{}}` is a literal `{}`. Other braces stand for themselves, since arguments are often code.
 const ESCAPED: &str = "{{}}";
@@ -50,15 +50,34 @@ pub fn occur_in(template: &OsStr) -> bool {
     found
 }
 
+fn is_option(argument: &OsStr) -> bool {
+    argument.as_encoded_bytes().starts_with(b"-")
+}
+
+/// An option that only says where the report goes, such as `--junitxml=out/{/.}.xml`, does not. Left at
+/// that, the runner would run its whole suite for every file, and each of them would pass.
+fn names_the_file(spec: &Spec) -> bool {
+    let reports = || spec.evidence.iter().filter_map(Evidence::written_path).map(Path::as_os_str);
+    let is_report =
+        |value: &[u8]| reports().any(|report| report != "{}" && report.as_encoded_bytes() == value);
+    spec.command.iter().enumerate().any(|(position, argument)| {
+        let text = argument.as_encoded_bytes();
+        let value = match is_option(argument) {
+            true => text.split_once_str("=").map(|(_, value)| value),
+            false => (position > 0 && is_option(&spec.command[position - 1])).then_some(text),
+        };
+        occur_in(argument) && !value.is_some_and(is_report)
+    })
+}
+
 /// The spec of one file's run.
 pub fn fill(template: &Spec, file: &Path) -> Spec {
     let mut spec = template.clone();
-    if !spec.command.iter().any(|argument| occur_in(argument)) {
+    if !names_the_file(template) {
         spec.command.push("{}".into());
     }
     for (position, argument) in spec.command.iter_mut().enumerate() {
         let filled = replace(argument, |placeholder| value(placeholder, file));
-        let is_option = |text: &OsStr| text.as_encoded_bytes().starts_with(b"-");
         let becomes_option = is_option(&filled) && !is_option(argument);
         let would_search_path = position == 0 && argument == "{}" && file.is_relative();
         *argument =

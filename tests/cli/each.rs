@@ -166,6 +166,21 @@ fn report_paths_take_placeholders_and_are_never_shared() {
 }
 
 #[test]
+fn the_file_is_still_appended_when_a_placeholder_only_names_the_report() {
+    let scratch = with_files(&[("a.t", "")]);
+    let cases: [(&[&str], &str); 4] = [
+        (&["--out={.}.xml"], "--out=a.xml a.t\n"),
+        (&["--out", "{.}.xml"], "--out a.xml a.t\n"),
+        (&["--out={.}.xml", "--in={}"], "--out=a.xml --in=a.t\n"),
+        (&["{.}.xml"], "a.xml\n"),
+    ];
+    for (arguments, printed) in cases {
+        let command = [&["each", "a.t", "--json", "--junit", "{.}.xml", "--", "echo"], arguments].concat();
+        assert_eq!(scratch.didrun(&command).json()["files"][0]["stdout"], printed);
+    }
+}
+
+#[test]
 fn fail_fast_lists_what_it_kept_from_running() {
     let scratch = with_files(&[("a.sh", PASSING), ("b.sh", FAILING), ("c.sh", "touch ran")]);
     let session = each(&scratch, &["*.sh", "--tap", "--fail-fast", "-j1", "--json"]).exits(1).json();
