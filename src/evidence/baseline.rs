@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 
 use crate::atomic_file;
 use crate::error::Error;
+use crate::formats::report_file;
 use crate::outcome::Check;
 use crate::spec::{Baseline, Evidence};
 
@@ -119,7 +119,5 @@ fn read(file: &Path) -> io::Result<String> {
     if !file.metadata()?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    io::read_to_string(
-        DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(file)?.take(MAX_BYTES)),
-    )
+    io::read_to_string(report_file::decoded(File::open(file)?.take(MAX_BYTES)))
 }

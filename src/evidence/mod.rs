@@ -16,7 +16,7 @@ pub use snapshot::Snapshot;
 pub use watch::{Seen, Watch};
 
 use crate::error::Error;
-use crate::formats::TestRun;
+use crate::formats::{TestRun, junit};
 use crate::outcome::{Check, Outcome};
 use crate::spec::Evidence;
 use crate::words::counted;
@@ -121,9 +121,7 @@ pub fn after(evidence: &Evidence, before: &Snapshot, seen: Seen, facts: &Facts) 
         Evidence::TapFile { path, min } => {
             tests::from_files(path, &changes(path), tests::read_tap, *min, facts)
         }
-        Evidence::Junit { path, min } => {
-            tests::from_files(path, &changes(path), tests::read_junit, *min, facts)
-        }
+        Evidence::Junit { path, min } => tests::from_files(path, &changes(path), junit::read, *min, facts),
         Evidence::Coverage { path } => coverage::judge(path, &changes(path), facts.directory),
         // The run asks the host, and puts its answer in this one's place.
         Evidence::Custom {} => Finding::new(false, "it gave no answer"),

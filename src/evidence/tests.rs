@@ -1,12 +1,12 @@
 //! Evidence that counts tests. Whatever the source, one rule judges it.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 use std::path::Path;
 
 use super::snapshot::Changes;
 use super::{Facts, Finding, Seen, wrote};
-use crate::formats::{TestRun, junit, tap};
+use crate::formats::{TestRun, report_file, tap};
 use crate::spec::Place;
 use crate::stream::VisibleText;
 use crate::words::counted;
@@ -51,12 +51,8 @@ pub fn from_files(typed: &Path, changes: &Changes, read: ReadReport, min: u64, f
     }
 }
 
-pub fn read_junit(file: File, keep_cases: bool) -> Result<TestRun, String> {
-    junit::read(file, keep_cases)
-}
-
 pub fn read_tap(file: File, keep_cases: bool) -> Result<TestRun, String> {
-    let (mut file, mut visible) = (BufReader::new(file), VisibleText::for_file());
+    let (mut file, mut visible) = (report_file::decoded(file), VisibleText::default());
     let mut reader = tap::Reader::new(keep_cases);
     while let bytes @ [_, ..] = file.fill_buf().map_err(|error| error.to_string())? {
         visible.feed(bytes, |text| reader.feed(text));

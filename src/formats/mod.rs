@@ -3,7 +3,7 @@
 pub mod coverage;
 pub mod junit;
 mod lines;
-mod report_file;
+pub mod report_file;
 pub mod runners;
 mod scan;
 mod stand_in;

@@ -26,11 +26,6 @@ impl Default for VisibleText {
 }
 
 impl VisibleText {
-    /// A file is read as its byte order mark says.
-    pub fn for_file() -> VisibleText {
-        VisibleText { decoder: UTF_8.new_decoder(), ..VisibleText::default() }
-    }
-
     /// For text that is all there already.
     pub fn of(bytes: &[u8]) -> String {
         let (mut stream, mut text) = (VisibleText::default(), String::new());
