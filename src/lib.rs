@@ -1,6 +1,7 @@
 //! The core of didrun. docs/architecture.md describes the layers; each imports only from those above it.
 
 pub mod atomic_file;
+mod blocking;
 pub mod error;
 pub mod os_text;
 pub mod outcome;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::blocking::blocking;
 use crate::error::Error;
 use crate::evidence::baseline::{self, Floor};
 use crate::evidence::{self, Facts, Finding, Seen, Snapshot, Watch};
@@ -23,12 +24,6 @@ pub struct Run {
     pub count: Option<f64>,
 }
 
-impl From<Outcome> for Run {
-    fn from(outcome: Outcome) -> Run {
-        Run { outcome, reported: None, result_missing: false, count: None }
-    }
-}
-
 pub async fn run(spec: &Spec, control: &Control) -> Result<Outcome, Error> {
     run_in_full(spec, control, false).await.map(|run| run.outcome)
 }
@@ -48,7 +43,7 @@ pub async fn run_in_full(spec: &Spec, control: &Control, keep_cases: bool) -> Re
     };
     let take =
         |all: &[Evidence], directory: &Path| all.iter().map(|e| evidence::before(e, directory)).collect();
-    let snapshots: Vec<_> = control.unless_interrupted(with_files(spec, take)).await?;
+    let snapshots: Vec<_> = control.unless_interrupted(async { Ok(with_files(spec, take).await) }).await?;
 
     let captures = spec.capture.map(|limit| [Capture::new(limit), Capture::new(limit)]);
     let mut output = Output { watch, captures };
@@ -59,7 +54,7 @@ pub async fn run_in_full(spec: &Spec, control: &Control, keep_cases: bool) -> Re
         let facts = Facts { outcome: &outcome, directory, keep_cases };
         gather(evidence, &snapshots, seen, &facts).map(|findings| (outcome, findings))
     })
-    .await??;
+    .await?;
     let Findings { of_evidence, of_failure } = findings;
     outcome.checks =
         spec.evidence.iter().zip(&of_evidence).map(|(evidence, found)| found.check(evidence)).collect();
@@ -131,17 +126,16 @@ fn expected_failure(spec: &Spec) -> Option<Evidence> {
     spec.expect_failure.clone().map(|pattern| Evidence::Matches { pattern, place: Place::Output })
 }
 
-/// Does `work` off the async thread if it will touch files, as other runs' deadlines live on that thread.
+/// Spares the hop to another thread when no evidence touches a file.
 async fn with_files<T: Send + 'static>(
     spec: &Spec,
     work: impl FnOnce(&[Evidence], &Path) -> T + Send + 'static,
-) -> Result<T, Error> {
+) -> T {
     if spec.evidence.iter().all(|evidence| evidence.written_path().is_none()) {
-        return Ok(work(&spec.evidence, spec.directory()));
+        return work(&spec.evidence, spec.directory());
     }
     let (evidence, directory) = (spec.evidence.clone(), spec.directory().to_owned());
-    let done = tokio::task::spawn_blocking(move || work(&evidence, &directory)).await;
-    done.map_err(|failure| Error::io("look at the written files")(failure.into()))
+    blocking(move || work(&evidence, &directory)).await
 }
 
 fn describe(spec: &Spec, ending: &Ending, captures: Option<[Capture; 2]>) -> Outcome {

@@ -15,6 +15,7 @@ use tokio::task::JoinSet;
 
 pub use result::{FileOutcome, FileResult, Session, Stage, Summary, TestTotals};
 
+use crate::blocking::blocking;
 use crate::error::Error;
 use crate::evidence::baseline::Floor;
 use crate::process::{self, Control};
@@ -62,11 +63,8 @@ impl Each {
         let floor =
             spec.baseline.as_ref().map(|baseline| Floor::load(baseline, spec.directory())).transpose()?;
         let (wanted, directory) = (options.clone(), spec.directory().to_owned());
-        let finding = async {
-            let found = tokio::task::spawn_blocking(move || discover::files(&wanted, &directory)).await;
-            found.map_err(|failure| Error::io("find the files")(failure.into()))?
-        };
-        let files = control.unless_interrupted(finding).await?;
+        let files =
+            control.unless_interrupted(blocking(move || discover::files(&wanted, &directory))).await?;
         let spec = Spec {
             baseline: None,
             input: Input::Empty,

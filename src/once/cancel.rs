@@ -1,4 +1,4 @@
-//! Runs blocking work off the async thread, and tells it when nobody is waiting for it any more.
+//! Tells blocking work when nobody is waiting for it any more.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -53,10 +53,4 @@ impl Drop for Interruptible<'_> {
     fn drop(&mut self) {
         self.cancel.request();
     }
-}
-
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work)
-        .await
-        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

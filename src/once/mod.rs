@@ -28,7 +28,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use self::attempt::Attempt;
-use self::cancel::{Cancel, Interruptible, blocking};
+use self::cancel::{Cancel, Interruptible};
 pub use self::difference::Difference;
 pub use self::doubt::Doubt;
 use self::environment::Environment;
@@ -39,6 +39,7 @@ use self::recording::Recording;
 pub use self::store::{JournalEntry, Record};
 pub use self::tree::{Change, FileChange};
 pub use self::why::{Explanation, why, why_as_last_run};
+use crate::blocking::blocking;
 use crate::error::Error;
 use crate::formats::TestRun;
 use crate::outcome::Outcome;
@@ -90,7 +91,7 @@ pub struct OnceOutcome {
 
 impl From<OnceOutcome> for Run {
     fn from(OnceOutcome { outcome, reported, result_missing, .. }: OnceOutcome) -> Run {
-        Run { reported, result_missing, ..outcome.into() }
+        Run { outcome, reported, result_missing, count: None }
     }
 }
 
