@@ -1,27 +1,63 @@
 //! Replaces a file in one step, so that no reader and no crash sees half of it.
 
+use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-/// Makes the parent directories too. A link is followed, and the file keeps its permissions.
+use tempfile::NamedTempFile;
+
+pub const TEMPORARY_PREFIX: &str = ".didrun-partial-";
+
+/// For a file of the user's. It makes the parent directories, follows a link, keeps the file's
+/// permissions, and reaches the disk before it replaces anything.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let existing = path.metadata().ok();
-    // Renaming over /dev/null or a FIFO would replace the device itself.
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return fill(&mut std::fs::File::options().append(true).open(path)?);
-    }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let directory = path.parent().unwrap_or(&path);
-    std::fs::create_dir_all(directory)?;
-    // Created as an ordinary file, under the umask: tempfile's own are private to their owner.
-    let mut file = tempfile::Builder::new()
-        .prefix(".didrun")
-        .make_in(directory, |new| std::fs::File::create_new(new))?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
+    fs::create_dir_all(directory)?;
+    remove_abandoned(directory);
+    let permissions = path.metadata().ok().map(|existing| existing.permissions());
+    swap_in(&path, permissions, |file| {
+        let mut buffered = BufWriter::new(file);
+        fill(&mut buffered)?;
+        buffered.into_inner()?.sync_data()
+    })
+}
+
+/// For a file of our own, in a directory that exists. It is not synced, so its format needs a checksum.
+/// With no `permissions`, the umask decides.
+pub fn replace(path: &Path, content: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
+    swap_in(path, permissions, |mut file| file.write_all(content))
+}
+
+fn swap_in(
+    path: &Path,
+    permissions: Option<Permissions>,
+    fill: impl FnOnce(&File) -> io::Result<()>,
+) -> io::Result<()> {
+    // Created as an ordinary file: tempfile's own are private to their owner.
+    let file: NamedTempFile = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(path.parent().unwrap_or(path), |new| File::create_new(new))?;
+    // The lock dies with us, and so tells a file in use from one that a kill left behind.
+    let _ = file.as_file().try_lock();
+    permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
+    fill(file.as_file())?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Removes what a killed didrun left in `directory`. This is only tidying, so it cannot fail.
+pub fn remove_abandoned(directory: &Path) {
+    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes())
+            && entry.metadata().is_ok_and(|status| status.is_file() && is_past_locking(&status))
+            && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+        {
+            let _ = fs::remove_file(entry.path());
+        }
     }
-    let mut buffered = BufWriter::new(&mut file);
-    fill(&mut buffered)?;
-    buffered.into_inner()?.as_file().sync_data()?;
-    file.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+/// A writer makes its file, locks it, and only then writes to it.
+fn is_past_locking(status: &fs::Metadata) -> bool {
+    status.len() > 0 || status.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 5))
 }

@@ -3,8 +3,10 @@
 pub mod atomic_file;
 mod blocking;
 pub mod error;
+pub mod file_status;
 pub mod os_text;
 pub mod outcome;
+pub mod parts;
 pub mod paths;
 pub mod spec;
 pub mod words;

@@ -1,6 +1,10 @@
 //! What a run came to. This is the result object of `--json` and of both APIs.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
+
+use crate::parts::Parts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -12,11 +16,47 @@ pub enum State {
     RanAndFailedWrongly,
 }
 
+/// Why a run has its state. Of those that apply, the first is the cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Interrupted,
+    Timeout,
+    /// A signal that didrun did not send ended the command.
+    Signal,
+    /// Test evidence was asked for, and no complete, valid result came back.
+    NoResult,
+    #[default]
+    MissingEvidence,
+    /// The runner's result shows no failure, and the command still exited with one.
+    ExitAfterPass,
+    WrongFailure,
+    /// The runner reported a failure, whatever the command returned.
+    TestsFailed,
+    ExitCode,
+    /// didrun could not pass the output on.
+    OutputLost,
+    Passed,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Outcome {
     pub command: Vec<String>,
     pub state: State,
+    pub cause: Cause,
     pub ok: bool,
     /// The command's own status: 128+n after a signal, 124 after a timeout.
     pub code: i64,
@@ -31,6 +71,8 @@ pub struct Outcome {
     pub checks: Vec<Check>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests: Option<Tests>,
+    #[serde(skip_serializing_if = "Parts::is_empty")]
+    pub parts: Parts,
     /// Whether a failure was the expected one. Present only when one was named and the command failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected_failure: Option<Check>,

@@ -8,6 +8,14 @@ use ignore::WalkBuilder;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
+/// What could not be seen must not be taken for absent.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", path.display())]
+pub struct Unreadable {
+    pub path: PathBuf,
+    pub cause: std::io::Error,
+}
+
 pub struct PathPattern {
     directory: PathBuf,
     typed: PathBuf,
@@ -40,18 +48,19 @@ impl PathPattern {
     }
 
     /// The files that it names now, sorted, and relative to the directory if it was typed so.
-    pub fn files(&self) -> Vec<PathBuf> {
-        self.files_with(|_| ())
+    /// No wildcard enters `.git`.
+    pub fn files(&self) -> Result<Vec<PathBuf>, Unreadable> {
+        Ok(self.files_with(|walk| _ = walk.filter_entry(|entry| entry.file_name() != ".git")))
     }
 
-    /// `restrict` narrows the walk below the part that is spelled out.
-    pub fn files_with(&self, restrict: impl FnOnce(&mut WalkBuilder)) -> Vec<PathBuf> {
+    fn files_with(&self, restrict: impl FnOnce(&mut WalkBuilder)) -> Vec<PathBuf> {
         let found = self.matches(restrict);
         if !self.names_directories() {
             return found;
         }
-        let inside =
-            found.iter().flat_map(|directory| PathPattern::literal(directory, &self.directory).files());
+        let inside = found
+            .iter()
+            .flat_map(|directory| PathPattern::literal(directory, &self.directory).matches(|_| ()));
         inside.collect::<BTreeSet<_>>().into_iter().collect()
     }
 

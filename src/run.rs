@@ -11,30 +11,15 @@ use crate::outcome::{Check, Outcome, State, Tests};
 use crate::process::{self, Control, Ending, Exit, Observer};
 use crate::spec::{Evidence, Place, Spec};
 use crate::stream::{Capture, Stream};
-use crate::verdict;
-
-/// An outcome, with what reporters need beyond it.
-pub struct Run {
-    pub outcome: Outcome,
-    /// The result behind `outcome.tests`.
-    pub reported: Option<TestRun>,
-    /// Test evidence was asked for, and some of it gave no complete and valid result.
-    pub result_missing: bool,
-    /// The number that a baseline holds: the tests executed, or else the count.
-    pub count: Option<f64>,
-}
-
-pub async fn run(spec: &Spec, control: &Control) -> Result<Outcome, Error> {
-    run_in_full(spec, control, false).await.map(|run| run.outcome)
-}
+use crate::verdict::{self, Verdict};
 
 /// Finds every mistake in `spec` that can be found without running it or reading a file.
 pub fn validate(spec: &Spec) -> Result<(), Error> {
     watch_for(spec, false).map(drop)
 }
 
-/// With `keep_cases`, memory grows with the number of tests.
-pub async fn run_in_full(spec: &Spec, control: &Control, keep_cases: bool) -> Result<Run, Error> {
+pub async fn run(spec: &Spec, control: &Control) -> Result<Verdict, Error> {
+    let keep_cases = spec.keep_cases;
     let watch = watch_for(spec, keep_cases)?;
     let floor = spec.baseline.as_ref().map(|baseline| Floor::load(baseline, spec.directory())).transpose()?;
     let ticket = match &spec.host {
@@ -59,6 +44,7 @@ pub async fn run_in_full(spec: &Spec, control: &Control, keep_cases: bool) -> Re
     outcome.checks =
         spec.evidence.iter().zip(&of_evidence).map(|(evidence, found)| found.check(evidence)).collect();
     let mut run = sum_up(spec, outcome, of_evidence);
+    run.left_behind = ending.left_behind;
     ask_host(spec, control, ticket, &mut run.outcome).await?;
 
     let outcome = &mut run.outcome;
@@ -76,6 +62,9 @@ pub async fn run_in_full(spec: &Spec, control: &Control, keep_cases: bool) -> Re
     }
     outcome.state = verdict::state(outcome, failed);
     outcome.ok = outcome.state == State::RanAndPassed;
+    if outcome.ok {
+        outcome.cause = crate::outcome::Cause::Passed;
+    }
     if let Some(floor) = floor.filter(|_| outcome.ok) {
         outcome.notes.extend(floor.update(run.count)?);
     }
@@ -186,7 +175,7 @@ fn gather(
 }
 
 /// Two sources tell of the same tests, so one of them speaks for all: one that saw a failure, if any.
-fn sum_up(spec: &Spec, mut outcome: Outcome, findings: Vec<Finding>) -> Run {
+fn sum_up(spec: &Spec, mut outcome: Outcome, findings: Vec<Finding>) -> Verdict {
     let count = findings.iter().find_map(|finding| finding.count);
     let sources = spec.evidence.iter().zip(findings).filter(|(evidence, _)| evidence.counts_tests());
     let results: Vec<_> = sources.map(|(_, finding)| finding.tests).collect();
@@ -202,7 +191,11 @@ fn sum_up(spec: &Spec, mut outcome: Outcome, findings: Vec<Finding>) -> Run {
         skipped: tally.not_executed(),
     });
     let count = reported.as_ref().map(|run| run.tally.executed() as f64).or(count);
-    Run { outcome, reported, result_missing, count }
+    if result_missing {
+        outcome.cause = crate::outcome::Cause::NoResult;
+    }
+    outcome.parts = reported.iter().map(|run| run.parts.clone()).next().unwrap_or_default();
+    Verdict { outcome, reported, count, left_behind: false }
 }
 
 async fn ask_host(spec: &Spec, control: &Control, ticket: u64, outcome: &mut Outcome) -> Result<(), Error> {

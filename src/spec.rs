@@ -23,6 +23,8 @@ pub struct Spec {
     pub cwd: Option<PathBuf>,
     /// The command's whole environment. `None` is ours.
     pub env: Option<Vec<(OsString, OsString)>>,
+    /// The variables of `env` that the caller set or unset for this command alone.
+    pub env_given: Vec<String>,
     pub evidence: Vec<Evidence>,
     pub expect_failure: Option<PatternSource>,
     pub baseline: Option<Baseline>,
@@ -33,6 +35,8 @@ pub struct Spec {
     pub echo: bool,
     /// Bytes of each stream to keep in the outcome. `None` keeps nothing, and is not truncation.
     pub capture: Option<usize>,
+    /// Keep every test case for a report. Memory then grows with the number of tests.
+    pub keep_cases: bool,
     /// Give the command pseudo-terminals for its output.
     pub tty: bool,
     /// This process runs nothing else, so it may adopt and reap whatever the command orphans.
@@ -47,6 +51,8 @@ impl Spec {
             command,
             cwd: None,
             env: None,
+            env_given: Vec::new(),
+            keep_cases: false,
             evidence,
             expect_failure: None,
             baseline: None,
@@ -243,7 +249,8 @@ impl fmt::Display for PatternSource {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Baseline {
     #[serde(with = "os_text")]
     pub path: PathBuf,

@@ -1,7 +1,27 @@
 //! From checks and a status to a state, and from a state to an exit code. Nothing here has effects.
 
+use crate::formats::TestRun;
 use crate::outcome::{Outcome, State};
 use crate::process::signal_number;
+
+/// An outcome, with what reports and records need beyond it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    pub outcome: Outcome,
+    /// The result behind `outcome.tests`.
+    pub reported: Option<TestRun>,
+    /// The number that a baseline holds: the tests executed, or else the count.
+    pub count: Option<f64>,
+    /// A background process still holds the command's output open.
+    pub left_behind: bool,
+}
+
+impl Verdict {
+    /// Some of the result came out of another tool's cache, so it says nothing sure of this code.
+    pub fn is_replayed(&self) -> bool {
+        self.reported.as_ref().is_some_and(|reported| !reported.replayed.is_empty())
+    }
+}
 
 pub const EXIT_FAILED: i64 = 1;
 pub const EXIT_NO_VERDICT: i64 = 2;

@@ -34,7 +34,7 @@ pub async fn call(request: Request, control: &Control, caller: Arc<dyn Caller>) 
         spec.host = Some(Arc::new(CustomPredicates(caller.clone())));
     }
     match task {
-        Task::Run => run::run(&spec, control).await.map(outcome_to_value),
+        Task::Run => run::run(&spec, control).await.map(|verdict| outcome_to_value(verdict.outcome)),
         Task::Once(options) => once::once(&spec, &options, control, |_| ()).await.map(to_value),
         Task::Each { options, tell } => {
             each(&spec, &options, control, tell.then_some(&*caller)).await.map(to_value)
@@ -132,9 +132,7 @@ pub fn exit_code(json: &str) -> Result<i64, Error> {
 
 pub fn report(json: &str) -> Result<String, Error> {
     Ok(match finished(json)? {
-        Finished::Run(result) if result.skipped => {
-            render::once::closing_line(&result).trim().trim_start_matches("[didrun] ").into()
-        }
+        Finished::Run(result) if result.skipped => render::once::closing_line(&result).unwrap_or_default(),
         Finished::Run(result) => render::text::report(&result.outcome, Palette::PLAIN),
         Finished::Session(session) => render::session::report(&session, Palette::PLAIN),
     })

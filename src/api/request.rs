@@ -104,6 +104,7 @@ fn read_shared(
     for (name, value) in
         options.take_as("env", "an object of names and strings", variables)?.unwrap_or_default()
     {
+        spec.env_given.push(name.clone());
         environment.retain(|(known, _)| !is_same_variable(known, &name));
         environment.extend(value.map(|value| (name.into(), value.into())));
     }

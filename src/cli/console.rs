@@ -33,6 +33,22 @@ impl Console {
     }
 
     pub async fn write(&self, stream: Stream, text: &str) -> Result<(), Error> {
+        self.write_bytes(stream, text.as_bytes()).await
+    }
+
+    pub async fn write_bytes(&self, stream: Stream, bytes: &[u8]) -> Result<(), Error> {
+        self.unless_given_up(async {
+            let written = self.sinks[stream as usize].write(bytes).await;
+            written.map_err(|error| Error::io(format!("write to {}", stream.name()))(error))
+        })
+        .await
+    }
+
+    /// Waits for a reader, but not for long after a timeout or an interrupt.
+    pub async fn unless_given_up(
+        &self,
+        writing: impl Future<Output = Result<(), Error>>,
+    ) -> Result<(), Error> {
         let given_up = async {
             if !self.hurried.get() {
                 self.control.interrupted().await;
@@ -41,9 +57,7 @@ impl Console {
         };
         tokio::select! {
             biased;
-            written = self.sinks[stream as usize].write(text.as_bytes()) => {
-                written.map_err(|error| Error::io(format!("write to {}", stream.name()))(error))
-            }
+            written = writing => written,
             () = given_up => Err(Error::Interrupted),
         }
     }

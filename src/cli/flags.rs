@@ -128,6 +128,7 @@ impl RunFlags {
             input: Input::Inherit,
             echo: !options.json,
             capture: options.json.then_some(DEFAULT_CAPTURE_BYTES),
+            keep_cases: options.report_junit.is_some(),
             tty: options.tty,
             sole_child: true,
             ..Spec::new(command, self.evidence.list()?)

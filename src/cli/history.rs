@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Context;
+use super::{Context, destination};
 use crate::error::Error;
-use crate::{atomic_file, once, render};
+use crate::{once, render};
 
 /// Of each check, when no one check is asked for.
 const RESULTS_IN_OVERVIEW: usize = 5;
@@ -27,8 +27,7 @@ pub async fn main(flags: HistoryFlags, Context { console, control, .. }: &Contex
     let history = once::history(flags.name.as_deref(), control).await?;
     if let Some(path) = &flags.html {
         let page = render::history_page::page(&history);
-        atomic_file::write(path, |file| file.write_all(page.as_bytes()))
-            .map_err(Error::io(format!("write {}", path.display())))?;
+        destination::write(path, std::io::Cursor::new(page), console).await?;
     }
     let text = match (&flags.html, &flags.name) {
         _ if flags.json => return console.json(&history).await.map(|()| 0),

@@ -2,6 +2,7 @@
 
 mod args;
 mod console;
+mod destination;
 mod each;
 mod flags;
 mod history;

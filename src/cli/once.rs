@@ -77,8 +77,8 @@ pub async fn once(mut flags: OnceFlags, command: Vec<OsString>, context: &Contex
     flags.run.options.quiet |= result.skipped;
     let closing = closing_line(&result);
     let code = conclude(result.into(), &flags.run.options, reporters, context).await?;
-    if is_talkative {
-        context.console.stderr(&closing).await;
+    if let Some(closing) = closing.filter(|_| is_talkative) {
+        context.console.stderr(&format!("[didrun] {closing}\n")).await;
     }
     Ok(code)
 }

@@ -8,15 +8,15 @@ use super::reporters::Reporters;
 use crate::each::FileResult;
 use crate::error::Error;
 use crate::render::text;
-use crate::run::{self, Run};
+use crate::run;
 use crate::spec::Spec;
 use crate::stream::Stream;
-use crate::verdict;
+use crate::verdict::{self, Verdict};
 
 pub async fn main(flags: RunFlags, command: Vec<OsString>, context: &Context) -> Result<i64, Error> {
     let (spec, options) = (flags.spec(command)?, &flags.options);
     let mut reporters = Reporters::new(options.report_junit.as_deref())?;
-    let run = run::run_in_full(&spec, &context.control, options.report_junit.is_some()).await;
+    let run = run::run(&spec, &context.control).await;
     let run = or_report(run, &spec, &mut reporters, context).await?;
     if options.json {
         context.console.json(&run.outcome).await?;
@@ -41,7 +41,7 @@ pub async fn or_report<T>(
 
 /// Reports a run in every way but JSON, and returns the exit code.
 pub async fn conclude(
-    run: Run,
+    run: Verdict,
     options: &OptionFlags,
     mut reporters: Reporters,
     Context { console, terminal, .. }: &Context,

@@ -19,8 +19,9 @@ use crate::blocking::blocking;
 use crate::error::Error;
 use crate::evidence::baseline::Floor;
 use crate::process::{self, Control};
-use crate::run::{self, Run};
+use crate::run;
 use crate::spec::{DEFAULT_CAPTURE_BYTES, Input, Spec};
+use crate::verdict::Verdict;
 use discover::Discovered;
 use queue::InOrder;
 
@@ -46,7 +47,7 @@ pub struct Each {
     fail_fast: bool,
     files: Vec<Discovered>,
     started: usize,
-    running: JoinSet<(usize, Result<Run, Error>)>,
+    running: JoinSet<(usize, Result<Verdict, Error>)>,
     finished: InOrder,
     has_failure: bool,
     floor: Option<Floor>,
@@ -71,6 +72,7 @@ impl Each {
             echo: false,
             capture: spec.capture.or(Some(DEFAULT_CAPTURE_BYTES)),
             sole_child: false,
+            keep_cases: true,
             ..spec.clone()
         };
         let cores = || std::thread::available_parallelism().ok();
@@ -171,12 +173,12 @@ impl Each {
                 continue;
             }
             let (spec, control) = (placeholders::fill(&self.spec, path), self.control.clone());
-            self.running.spawn(async move { (index, run::run_in_full(&spec, &control, true).await) });
+            self.running.spawn(async move { (index, run::run(&spec, &control).await) });
         }
         Ok(())
     }
 
-    fn record(&mut self, index: usize, run: Result<Run, Error>) -> Result<(), Error> {
+    fn record(&mut self, index: usize, run: Result<Verdict, Error>) -> Result<(), Error> {
         let file = self.files[index].path.display().to_string();
         let result = match run {
             Err(error @ (Error::Callback | Error::Invalid(_))) => return Err(error),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::error::Error;
 use crate::formats::{Case, Tally};
 use crate::outcome::{Check, Outcome, State};
-use crate::run::Run;
+use crate::verdict::Verdict;
 use crate::verdict::{self, EXIT_DID_NOT_RUN, EXIT_FAILED, EXIT_NO_VERDICT, EXIT_WRONG_FAILURE};
 
 /// From best to worst. A session's outcome is the worst of its files'.
@@ -127,7 +127,8 @@ impl FileResult {
         FileResult { file, outcome, message, ..FileResult::default() }
     }
 
-    pub fn of_run(file: String, Run { outcome: result, reported, result_missing, .. }: Run) -> FileResult {
+    pub fn of_run(file: String, Verdict { outcome: result, reported, .. }: Verdict) -> FileResult {
+        let result_missing = result.cause == crate::outcome::Cause::NoResult;
         let all_green = reported.as_ref().is_some_and(|reported| !reported.shows_failure());
         let plain = |outcome| FileResult { outcome, ..FileResult::default() };
         let crash = |message| FileResult::broken(String::new(), Stage::Crash, message);

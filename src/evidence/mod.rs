@@ -13,6 +13,8 @@ mod wrote;
 use std::path::Path;
 
 pub use snapshot::Snapshot;
+#[cfg(test)]
+pub use tests::test_state;
 pub use watch::{Seen, Watch};
 
 use crate::error::Error;

@@ -61,6 +61,7 @@ fn key(path: &Path) -> String {
 fn statuses(pattern: &PathPattern, directory: &Path) -> impl Iterator<Item = (PathBuf, Metadata)> {
     pattern
         .files()
+        .unwrap_or_default()
         .into_iter()
         .filter_map(move |path| directory.join(&path).metadata().ok().map(|m| (path, m)))
 }

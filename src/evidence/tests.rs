@@ -86,3 +86,14 @@ fn judge(run: TestRun, min: u64, source: &str, facts: &Facts) -> Finding {
     }
     Finding { weak: run.weakness.is_some(), tests: Some(run), ..Finding::new(satisfied, detail) }
 }
+
+/// The state that `--tests` gives a command that reported `run` and exited with `code`.
+#[cfg(test)]
+pub fn test_state(run: Option<&TestRun>, code: i64) -> crate::outcome::State {
+    let mut outcome = crate::outcome::Outcome { code, ..Default::default() };
+    let facts = Facts { outcome: &outcome, directory: Path::new("."), keep_cases: false };
+    let finding = run.cloned().map(|run| judge(run, 1, "", &facts)).unwrap_or_default();
+    outcome.checks = vec![finding.check(&crate::spec::Evidence::Tap { min: 1 })];
+    let failed = crate::verdict::has_failed(&outcome, run.is_some_and(TestRun::shows_failure));
+    crate::verdict::state(&outcome, failed)
+}

@@ -14,4 +14,6 @@ mod testing;
 mod trace;
 mod xml;
 
-pub use test_run::{Case, CaseStatus, Tally, TestRun};
+pub use test_run::{Case, CaseStatus, TestRun};
+
+pub use crate::parts::{PartName, Parts, Tally};

@@ -1,42 +1,26 @@
 //! What a runner reported, whatever the format.
 
-use std::ops::AddAssign;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
-    pub passed: u64,
-    pub failed: u64,
-    /// Skipped, ignored, disabled or filtered out.
-    pub skipped: u64,
-    pub todo: u64,
-}
-
-impl Tally {
-    pub fn executed(self) -> u64 {
-        self.passed.saturating_add(self.failed)
-    }
-
-    pub fn not_executed(self) -> u64 {
-        self.skipped.saturating_add(self.todo)
-    }
-}
-
-impl AddAssign for Tally {
-    fn add_assign(&mut self, other: Tally) {
-        self.passed = self.passed.saturating_add(other.passed);
-        self.failed = self.failed.saturating_add(other.failed);
-        self.skipped = self.skipped.saturating_add(other.skipped);
-        self.todo = self.todo.saturating_add(other.todo);
-    }
-}
+use crate::parts::{Parts, Tally};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TestRun {
     /// A runner's name, `tap` or `junit`. Several runners in one output are joined with `+`.
     pub runner: String,
     pub tally: Tally,
+    /// Their tallies add up to no more than `tally`. What is left over belongs to no named part.
+    pub parts: Parts,
+    /// Workspace tasks and tox environments that showed no runner, or were skipped.
+    pub tasks_without_tests: Vec<String>,
+    /// The tasks, packages or reports whose result came out of a cache, and so from an earlier run.
+    pub replayed: Vec<String>,
+    /// The latest moment that a report's own timestamps can mean.
+    pub dated_no_later_than: Option<SystemTime>,
+    /// Tests that passed only on a retry. They count among those that passed.
+    pub retried: u64,
     /// Failures that are not tests: a file that did not load, a broken hook, a total that claims one.
     pub errors: u64,
     /// Why the result is incomplete, as in "the plan says 5 tests but 3 were reported".
@@ -52,6 +36,20 @@ pub struct TestRun {
 impl TestRun {
     pub fn shows_failure(&self) -> bool {
         self.tally.failed > 0 || self.errors > 0
+    }
+
+    /// Adds another run to this one. A runner's name and a date are not summed, and stay as they are.
+    pub fn absorb(&mut self, mut other: TestRun) {
+        self.tally += other.tally;
+        self.parts.extend(other.parts);
+        self.tasks_without_tests.append(&mut other.tasks_without_tests);
+        self.replayed.append(&mut other.replayed);
+        self.retried = self.retried.saturating_add(other.retried);
+        self.errors = self.errors.saturating_add(other.errors);
+        self.cut_short = self.cut_short.take().or(other.cut_short);
+        self.weakness = self.weakness.take().or(other.weakness);
+        self.duration_ms = self.duration_ms.into_iter().chain(other.duration_ms).reduce(|a, b| a + b);
+        self.cases.append(&mut other.cases);
     }
 }
 
@@ -84,10 +82,6 @@ impl Tally {
     /// For a summary that gives a total and no count of passes.
     pub(super) fn out_of(all: u64, failed: u64, skipped: u64) -> Self {
         Self { passed: all.saturating_sub(failed).saturating_sub(skipped), failed, skipped, todo: 0 }
-    }
-
-    pub(super) fn total(self) -> u64 {
-        self.executed().saturating_add(self.not_executed())
     }
 
     pub(super) fn record(&mut self, status: CaseStatus) {

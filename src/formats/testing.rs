@@ -81,12 +81,7 @@ pub fn check_all(via: &str, check: impl Fn(&Recorded) -> Result<(), String>) {
 impl Recorded {
     pub fn check(&self, run: Option<&TestRun>) -> Result<(), String> {
         let TestRun { runner, tally, errors, cut_short, .. } = run.cloned().unwrap_or_default();
-        let state = match self.exit {
-            _ if tally.executed() == 0 => "did-not-run",
-            0 if cut_short.is_some() => "did-not-run",
-            0 if !run.is_some_and(TestRun::shows_failure) => "ran-and-passed",
-            _ => "ran-and-failed",
-        };
+        let state = crate::evidence::test_state(run, self.exit.into()).to_string();
         let Truth { passed, failed, skipped } = self.truth;
         let skips_agree = self.skips_uncountable || tally.not_executed() == skipped;
         let miscounted = self.countable && !((tally.passed, tally.failed) == (passed, failed) && skips_agree);

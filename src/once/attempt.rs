@@ -11,7 +11,7 @@ use super::store::{JournalEntry, Summary};
 use super::subject::{Code, Subject};
 use super::tree::{Parents, WorkTree};
 use super::{BACKEND_VAR, Cancel, Difference, Doubt, Environment, Reason, blocking};
-use crate::run::Run;
+use crate::verdict::Verdict;
 
 /// Each field is filled in when its step succeeds.
 #[derive(Default)]
@@ -92,7 +92,7 @@ impl Attempt {
         }
     }
 
-    pub async fn record(self, run: &Run) -> Recording {
+    pub async fn record(self, run: &Verdict) -> Recording {
         let Attempt { subject: Some(subject), code, shared, parents } = self else {
             return Recording::default();
         };

@@ -1,12 +1,13 @@
 //! Reading, replacing and pruning the small files that `once` keeps.
 
 use std::cmp::Reverse;
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-const TEMPORARY_PREFIX: &str = ".partial-";
+use crate::atomic_file::{self, TEMPORARY_PREFIX};
+
 /// A temporary file this old was left by a killed process.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
@@ -42,13 +43,7 @@ pub fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 /// Readers see the old content or the new, never a part. Nothing is synced: every format has a checksum.
 pub fn replace(directory: &Path, name: &str, content: &[u8]) -> io::Result<()> {
     fs::create_dir_all(directory)?;
-    // tempfile's own files are private to their owner, and a store may be shared between users.
-    let mut file = tempfile::Builder::new()
-        .prefix(TEMPORARY_PREFIX)
-        .make_in(directory, |path| File::create_new(path))?;
-    file.as_file_mut().write_all(content)?;
-    file.persist(directory.join(name))?;
-    Ok(())
+    atomic_file::replace(&directory.join(name), content, None)
 }
 
 /// Removes the oldest files until the rest are within `bound`. The newest always stays.
@@ -78,6 +73,7 @@ pub fn prune(directory: &Path, bound: Bound) {
 
 #[cfg(test)]
 mod tests {
+    use std::fs::File;
     use std::time::SystemTime;
 
     use super::*;
@@ -106,7 +102,7 @@ mod tests {
 
     #[test]
     fn pruning_removes_only_abandoned_temporary_files() {
-        let files = [(".partial-old", 7200), (".partial-new", 1)];
-        assert_eq!(pruned(&files, Bound { files: 1, bytes: 1 }), [".partial-new"]);
+        let files = [(".didrun-partial-old", 7200), (".didrun-partial-new", 1)];
+        assert_eq!(pruned(&files, Bound { files: 1, bytes: 1 }), [".didrun-partial-new"]);
     }
 }

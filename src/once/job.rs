@@ -62,6 +62,8 @@ impl Job {
             tty,
             cwd: _,
             env: _,
+            env_given: _,
+            keep_cases: _,
             kill_after: _,
             echo: _,
             capture: _,

@@ -44,8 +44,9 @@ use crate::error::Error;
 use crate::formats::TestRun;
 use crate::outcome::Outcome;
 use crate::process::Control;
-use crate::run::{self, Run};
+use crate::run;
 use crate::spec::Spec;
+use crate::verdict::Verdict;
 use crate::words::one_line;
 
 const BACKEND_VAR: &str = "DIDRUN_BACKEND";
@@ -82,16 +83,14 @@ pub struct OnceOutcome {
     /// Why the result was not recorded, or not shared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
-    /// As in [`Run`], for the report that [`OnceOptions::report`] names.
+    /// As in [`Verdict`], for the report that [`OnceOptions::report`] names.
     #[serde(skip)]
     reported: Option<TestRun>,
-    #[serde(skip)]
-    result_missing: bool,
 }
 
-impl From<OnceOutcome> for Run {
-    fn from(OnceOutcome { outcome, reported, result_missing, .. }: OnceOutcome) -> Run {
-        Run { outcome, reported, result_missing, count: None }
+impl From<OnceOutcome> for Verdict {
+    fn from(OnceOutcome { outcome, reported, .. }: OnceOutcome) -> Verdict {
+        Verdict { outcome, reported, ..Verdict::default() }
     }
 }
 
@@ -137,25 +136,15 @@ pub async fn once(
         // Lets a listener that shares this task speak before the command does.
         tokio::task::yield_now().await;
     }
-    let run = run::run_in_full(spec, control, options.report.is_some()).await?;
+    let run = run::run(spec, control).await?;
     let Recording { recorded, flaky, warning } = match run.outcome.interrupted {
         // The request to stop has been met, and all that is left is a line of history.
         Some(_) => attempt.record(&run).await,
         None => work.run(attempt.record(&run)).await?,
     };
     let (reason, warning) = (reason.to_string(), warning.as_deref().map(one_line));
-    let Run { outcome, reported, result_missing, .. } = run;
-    Ok(OnceOutcome {
-        outcome,
-        name,
-        skipped: false,
-        reason,
-        recorded,
-        flaky,
-        warning,
-        reported,
-        result_missing,
-    })
+    let Verdict { outcome, reported, .. } = run;
+    Ok(OnceOutcome { outcome, name, skipped: false, reason, recorded, flaky, warning, reported })
 }
 
 fn prepare(spec: &Spec, options: &OnceOptions) -> Result<(Environment, Job), Error> {

@@ -2,20 +2,21 @@
 
 use std::path::Path;
 
+use super::Doubt;
 use super::job::Job;
 use super::tree::NamedFiles;
-use crate::paths::PathPattern;
+use crate::paths::{PathPattern, Unreadable};
 use crate::spec::Evidence;
 
-pub fn named_files(job: &Job, cwd: &Path) -> NamedFiles {
+pub fn named_files(job: &Job, cwd: &Path) -> Result<NamedFiles, Doubt> {
     let baseline = job.terms.baseline.as_ref().map(|baseline| baseline.path.clone());
     let report = job.report.as_ref().map(|report| report.0.clone().into());
     let mut named = NamedFiles { baseline, report, ..NamedFiles::default() };
     for typed in job.terms.evidence.iter().filter_map(Evidence::written_path) {
-        // The local store is in there, and changes with every run.
         let files = PathPattern::new(typed, cwd)
-            .files_with(|walk| _ = walk.filter_entry(|entry| entry.file_name() != ".git"));
+            .files()
+            .map_err(|Unreadable { path, cause }| Doubt::Unreadable { path, cause })?;
         if files == [typed] { named.outputs.extend(files) } else { named.covered.extend(files) }
     }
-    named
+    Ok(named)
 }

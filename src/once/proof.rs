@@ -5,7 +5,7 @@ use std::fmt;
 use super::clock::{ago, span};
 use super::store::{Record, Summary};
 use crate::evidence;
-use crate::outcome::{Check, Outcome};
+use crate::outcome::{Cause, Check, Outcome};
 use crate::spec::Spec;
 use crate::words::counted;
 
@@ -35,6 +35,7 @@ impl Proof {
         Outcome {
             command: spec.shown_command(),
             state,
+            cause: Cause::Passed,
             ok: true,
             duration_ms,
             checks,

@@ -93,7 +93,7 @@ impl Subject {
     }
 
     fn snapshot(&self, selection: &Selection) -> Result<Snapshot, Doubt> {
-        let named = named_files(&self.job, &self.environment.cwd);
+        let named = named_files(&self.job, &self.environment.cwd)?;
         self.tree.snapshot(selection, &named, &self.job.id())
     }
 }

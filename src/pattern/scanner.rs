@@ -28,7 +28,7 @@ impl Window {
 
 /// The searches that see the text in the same way, each with its place in the caller's list.
 #[derive(Default)]
-struct Lane {
+struct View {
     window: Window,
     searches: Vec<(usize, Search)>,
     unsearched: usize,
@@ -36,16 +36,16 @@ struct Lane {
 
 #[derive(Default)]
 pub struct Scanner {
-    plain: Lane,
-    utf16: Lane,
+    plain: View,
+    utf16: View,
 }
 
 impl Scanner {
     pub fn new(patterns: impl IntoIterator<Item = (Arc<Pattern>, Goal)>) -> Scanner {
         let mut scanner = Scanner::default();
         for (place, (pattern, goal)) in patterns.into_iter().enumerate() {
-            let lane = if pattern.sees_utf16 { &mut scanner.utf16 } else { &mut scanner.plain };
-            lane.searches.push((place, Search::new(pattern, goal)));
+            let view = if pattern.sees_utf16 { &mut scanner.utf16 } else { &mut scanner.plain };
+            view.searches.push((place, Search::new(pattern, goal)));
         }
         scanner
     }
@@ -81,7 +81,7 @@ impl Scanner {
     }
 }
 
-impl Lane {
+impl View {
     fn is_searching(&self) -> bool {
         self.searches.iter().any(|(_, search)| !search.is_over())
     }

@@ -19,7 +19,7 @@ use windows as platform;
 pub use control::{Control, Interrupt};
 pub use platform::{SavedTerminal, error_name, signal_name, signal_number};
 pub use program::resolve;
-pub use sink::Sink;
+pub use sink::{Sink, own_stream_at};
 pub use supervise::{Ending, Observer, READER_PATIENCE, execute};
 
 /// The same number on every platform.

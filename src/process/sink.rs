@@ -34,3 +34,8 @@ impl Sink {
         tokio::task::spawn_blocking(move || stream.write_all(&rest)).await?
     }
 }
+
+/// Which of our own streams leads to the same place as `path`.
+pub fn own_stream_at(path: &std::path::Path) -> Option<Stream> {
+    Stream::BOTH.into_iter().find(|stream| OwnStream::new(*stream).is_at(path))
+}

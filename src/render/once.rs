@@ -13,20 +13,20 @@ pub fn event_line(event: &Event) -> String {
     format!("[didrun] {name} running{manner}: {reason}\n")
 }
 
-/// The skip, or what became of the run's result. Empty if there is nothing to add to the report.
-pub fn closing_line(result: &OnceOutcome) -> String {
+/// The skip, or what became of the run's result. `None` if there is nothing to add to the report.
+pub fn closing_line(result: &OnceOutcome) -> Option<String> {
     let OnceOutcome { name, outcome, .. } = result;
     let flaky = if result.flaky { "; it is flaky, having both passed and failed on this code" } else { "" };
     if result.skipped {
-        return format!("[didrun] {name} skipped: {}{flaky}\n", result.reason);
+        return Some(format!("{name} skipped: {}{flaky}", result.reason));
     }
     let news = match &result.warning {
         Some(warning) => format!(", but was {warning}"),
         None if result.recorded && outcome.ok => "; it will not run again on this code".to_owned(),
         None if result.flaky => String::new(),
-        None => return String::new(),
+        None => return None,
     };
-    format!("[didrun] {name} {} in {}{news}{flaky}\n", verb(outcome.state), span(outcome.duration_ms))
+    Some(format!("{name} {} in {}{news}{flaky}", verb(outcome.state), span(outcome.duration_ms)))
 }
 
 pub fn explanation(Explanation { name, directory, would_skip, reason, difference }: &Explanation) -> String {

@@ -31,7 +31,7 @@ fn echo(evidence: Vec<Evidence>) -> Spec {
 
 fn run(spec: &Spec) -> Result<Outcome, Error> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    runtime.block_on(didrun_core::run::run(spec, &Control::default()))
+    runtime.block_on(didrun_core::run::run(spec, &Control::default())).map(|verdict| verdict.outcome)
 }
 
 fn held(outcome: &Outcome) -> Vec<bool> {

@@ -8,6 +8,7 @@ mod library;
 mod once;
 mod pipes;
 mod reporters;
+mod runners;
 mod stopping;
 mod support;
 mod terminal;

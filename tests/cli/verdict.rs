@@ -60,7 +60,7 @@ fn json_is_the_only_output() {
     let mut result = ran.exits(0).json();
     assert!(result["durationMs"].take().is_u64());
     let expected = json!({
-        "command": ["sh", "-c", "echo a; echo b >&2"], "state": "ran-and-passed", "ok": true, "code": 0,
+        "command": ["sh", "-c", "echo a; echo b >&2"], "state": "ran-and-passed", "cause": "passed", "ok": true, "code": 0,
         "signal": null, "killed": false, "durationMs": null, "stdout": "a\n", "stderr": "b\n", "truncated": false,
         "checks": [{ "name": "stderr matches /b/", "satisfied": true, "detail": "matched 'b'", "weak": false }],
     });

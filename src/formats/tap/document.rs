@@ -193,7 +193,7 @@ impl Document {
         let Level { tally, errors, flaw, cases, .. } = self.root;
         let cut_short = self.stopped.or(unmet_plan).or(flaw);
         let duration_ms = self.duration_ms;
-        TestRun { runner: "tap".into(), tally, errors, cut_short, weakness: None, duration_ms, cases }
+        TestRun { runner: "tap".into(), tally, errors, cut_short, duration_ms, cases, ..TestRun::default() }
     }
 }
 

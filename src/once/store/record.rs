@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::sealed::{seal, unseal};
 use crate::once::Doubt;
 use crate::outcome::{State, Tests};
-use crate::run::Run;
+use crate::verdict::Verdict;
 
 pub const MAX_RECORD_BYTES: u64 = 64 << 10;
 
@@ -35,7 +35,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(Run { outcome, count, .. }: &Run) -> Summary {
+    pub fn of(Verdict { outcome, count, .. }: &Verdict) -> Summary {
         Summary {
             state: outcome.state,
             duration_ms: outcome.duration_ms,

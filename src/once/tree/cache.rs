@@ -9,7 +9,7 @@ use blake3::{Hash, OUT_LEN};
 
 use super::entry::Entry;
 use super::manifest::Row;
-use super::status::{SHOWS_EVERY_EDIT, Status};
+use crate::file_status::{SHOWS_EVERY_EDIT, Status};
 use crate::once::files::{self, Bound};
 
 pub const CACHE_BOUND: Bound = Bound { files: 256, bytes: 512 << 20 };

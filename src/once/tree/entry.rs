@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use bytes::Bytes;
 
 use super::parallel::for_each_batch;
-use super::status::{Kind, Status};
+use crate::file_status::{Kind, Status};
 use crate::once::{Cancel, Doubt};
 
 const FILES_PER_BATCH: usize = 32;

@@ -11,7 +11,7 @@ use super::entry::{Entry, on_disk, unreadable};
 use super::git::{Git, Repo};
 use super::parallel::for_each_batch;
 use super::selection::Selection;
-use super::status::{Kind, Reader, Status};
+use crate::file_status::{Kind, Reader, Status};
 use crate::once::Doubt;
 use crate::once::files::unless_missing;
 
@@ -134,7 +134,7 @@ impl Lister<'_> {
     fn target(&self, link: &Entry) -> Result<Option<Entry>, Doubt> {
         match Status::of_target(&on_disk(self.root, &link.path)) {
             Ok(status) => Ok(Some(Entry { status, ..link.clone() })),
-            Err(error) if super::status::is_link_cycle(&error) => Ok(None),
+            Err(error) if crate::file_status::is_link_cycle(&error) => Ok(None),
             Err(error) => unless_missing(Err(error)).map_err(unreadable(&link.path)),
         }
     }

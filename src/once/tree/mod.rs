@@ -8,7 +8,6 @@ mod manifest;
 mod parallel;
 mod selection;
 mod snapshot;
-mod status;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

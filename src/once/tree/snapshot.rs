@@ -9,7 +9,7 @@ use itertools::{EitherOrBoth, Itertools};
 
 use super::entry::Entry;
 use super::manifest::Manifest;
-use super::status::COARSE_TICK;
+use crate::file_status::COARSE_TICK;
 
 pub struct Snapshot {
     pub inputs: FileSet,
@@ -83,8 +83,8 @@ fn paired<'e>(old: &'e [Entry], new: &'e [Entry]) -> impl Iterator<Item = Either
 
 #[cfg(test)]
 mod tests {
-    use super::super::status::Status;
     use super::*;
+    use crate::file_status::Status;
 
     #[test]
     fn the_wait_covers_a_fresh_edit_and_ignores_a_date_in_the_future() {

@@ -36,6 +36,11 @@ impl OwnStream {
         identity(self) == identity(other)
     }
 
+    pub fn is_at(&self, path: &std::path::Path) -> bool {
+        let identity = |status: FileStat| (status.st_dev, status.st_ino);
+        stat(path).is_ok_and(|there| self.status.map(identity) == Some(identity(there)))
+    }
+
     /// Writes what can be written with no risk of waiting for a reader, which may be nothing.
     pub fn write_without_waiting(&self, bytes: &[u8]) -> io::Result<usize> {
         if self.never_stalls {

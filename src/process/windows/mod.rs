@@ -83,6 +83,11 @@ impl OwnStream {
         io::stdout().is_terminal() && io::stderr().is_terminal()
     }
 
+    /// Windows has no `/dev/stdout`.
+    pub fn is_at(&self, _: &Path) -> bool {
+        false
+    }
+
     pub fn write_without_waiting(&self, _: &[u8]) -> io::Result<usize> {
         Ok(0)
     }

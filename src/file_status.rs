@@ -4,6 +4,8 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use serde::{Deserialize, Serialize};
+
 pub use platform::{Reader, is_link_cycle};
 
 /// Without a change time that only the kernel sets, an edit can leave the status as it was.
@@ -16,10 +18,9 @@ const FINE_TICK: Duration = Duration::from_millis(25);
 pub const COARSE_TICK: Duration = Duration::from_millis(2025);
 
 /// The numbers are part of the digest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Kind {
     File = 1,
-    #[cfg_attr(not(unix), expect(dead_code, reason = "there is no execute bit"))]
     Executable = 2,
     Symlink = 3,
     /// A FIFO, socket or device, which is never opened.
@@ -28,13 +29,13 @@ pub enum Kind {
     Absent = 6,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
     pub kind: Kind,
-    size: u64,
-    inode: u64,
-    modified_ns: i64,
-    changed_ns: i64,
+    pub size: u64,
+    pub inode: u64,
+    pub modified_ns: i64,
+    pub changed_ns: i64,
 }
 
 impl Status {
