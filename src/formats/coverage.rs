@@ -5,7 +5,7 @@ use std::io::{BufRead, Read};
 use super::lines::Lines;
 use super::report_file::{decoded, unreadable};
 use super::scan::{fits, number, numbers};
-use super::xml::{Tag, Tags};
+use super::xml::{self, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Coverage {
@@ -42,29 +42,32 @@ pub fn read(input: impl Read) -> Result<Coverage, String> {
 }
 
 fn read_cobertura(input: impl BufRead) -> Result<Coverage, String> {
-    let mut tags = Tags::new(input);
     let mut coverage = Coverage::empty("cobertura");
     // A method repeats lines that its class also lists.
     let mut in_method = false;
-    while let Some(tag) = tags.next(None)? {
-        match tag {
+    xml::walk(input, |node| {
+        match node {
             // Clover has the same root, and stamps it `generated`.
-            Tag::Open(root) if root.depth == 0 && (root.name != b"coverage" || root.has(b"generated")) => {
+            Node::Open(root)
+                if root.depth == 0 && (root.name != "coverage" || root.get(["generated"])? != [None]) =>
+            {
                 return Err(UNKNOWN.into());
             }
-            Tag::Open(element) if element.name == b"method" => in_method = true,
-            Tag::Close(b"method") => in_method = false,
-            Tag::Open(element) if element.name == b"line" && !in_method => {
-                coverage.add(1, element.get(b"hits").is_some_and(is_positive));
+            Node::Open(element) if element.name == "method" => in_method = true,
+            Node::Close("method") => in_method = false,
+            Node::Open(element) if element.name == "line" && !in_method => {
+                let [hits] = element.get(["hits"])?;
+                coverage.add(1, hits.is_some_and(|hits| is_positive(&hits)));
             }
             _ => {}
         }
-    }
+        Ok(())
+    })?;
     Ok(coverage)
 }
 
-fn is_positive(count: &[u8]) -> bool {
-    count.iter().take_while(|byte| byte.is_ascii_digit()).any(|&digit| digit != b'0')
+fn is_positive(count: &str) -> bool {
+    count.bytes().take_while(u8::is_ascii_digit).any(|digit| digit != b'0')
 }
 
 fn read_profile(mut input: impl BufRead) -> Result<Coverage, String> {
@@ -108,7 +111,7 @@ impl Profile {
                 if let Some((block, hits)) = block.and_then(|block| block.rsplit_once(' '))
                     && let Some([statements]) = numbers(block, "* #")
                 {
-                    coverage.add(statements, is_positive(hits.as_bytes()));
+                    coverage.add(statements, is_positive(hits));
                 }
             }
             _ if line.starts_with("SF:") => {
@@ -120,7 +123,7 @@ impl Profile {
                 if let Some((_, rest)) = line.strip_prefix("DA:").and_then(number)
                     && let Some(hits) = rest.strip_prefix(',')
                 {
-                    coverage.add(1, is_positive(hits.as_bytes()));
+                    coverage.add(1, is_positive(hits));
                 }
             }
             None => {}

@@ -1,17 +1,20 @@
 //! Opens the bytes of a report that a tool wrote.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Read};
 
+use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const BUFFER_BYTES: usize = 32 * 1024;
 
-/// Drops a byte order mark, and turns UTF-16 into UTF-8.
+/// Gives valid UTF-8, with no byte order mark, from UTF-8 or UTF-16. Other bytes become U+FFFD.
 pub fn decoded(input: impl Read) -> impl BufRead {
-    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+    let decoder =
+        DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).strip_bom(true).build(input);
     BufReader::with_capacity(BUFFER_BYTES, decoder)
 }
 
-pub fn unreadable(error: io::Error) -> String {
+pub fn unreadable(error: impl Display) -> String {
     format!("it cannot be read: {error}")
 }

@@ -1,6 +1,18 @@
-//! Finds where a test failed in the text of its failure.
+//! Where a test is: the part that holds it, and the place in the text of its failure.
 
+use super::PartName;
 use super::scan::{fits, number};
+
+/// The rest of a longer name of a part is dropped.
+pub const MAX_NAME_BYTES: usize = 1024;
+
+/// A file, class or suite as a part, spelt alike on every platform. The core, which knows the run's
+/// directory, makes an absolute path relative.
+pub fn part_named(name: &str) -> PartName {
+    let name = name[..name.floor_char_boundary(MAX_NAME_BYTES)].trim().replace('\\', "/");
+    let name = name.strip_prefix("file://").or(name.strip_prefix("./")).unwrap_or(&name);
+    PartName { name: name.into(), ..PartName::default() }
+}
 
 /// The first `file:line` that is the project's own, from a stack frame or a diagnostic.
 pub fn location_in(text: &str) -> Option<String> {

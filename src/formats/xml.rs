@@ -1,260 +1,143 @@
-//! Streams the tags of an XML document in flat memory.
-//!
-//! quick-xml's reader holds each text and tag whole, and a report may carry gigabytes of captured output.
-//! Declarations are skipped, so no custom entity is ever expanded.
+//! Walks a whole XML document with quick-xml, within limits. No custom entity is ever expanded.
 
+use std::borrow::Cow;
 use std::io::BufRead;
 
-use memchr::{memchr, memchr3};
+use quick_xml::Reader;
+use quick_xml::errors::{Error, IllFormedError, SyntaxError};
+use quick_xml::events::{BytesStart, Event};
 
 use super::report_file::unreadable;
 
-/// The rest of a longer attribute value or text is dropped.
+/// The parser holds each text and each tag whole, so a larger one is an error.
+pub const MAX_NODE_BYTES: u64 = 256 * 1024 * 1024;
+/// The rest of a longer attribute value or text is not kept.
 pub const MAX_VALUE_BYTES: usize = 16 * 1024;
-/// A larger tag, after its values are shortened, is an error.
-pub const MAX_TAG_BYTES: usize = 1024 * 1024;
 /// Deeper nesting is an error.
 pub const MAX_DEPTH: usize = 256;
-/// A longer element name is an error.
-pub const MAX_NAME_BYTES: usize = 1024;
+/// A longer element name is an error, since the parser keeps the name of each open element.
+const MAX_NAME_BYTES: usize = 1024;
 
 const TRUNCATED: &str = "it is truncated";
 
-pub enum Tag<'a> {
+pub enum Node<'a> {
     /// Always followed by its `Close`, even when written `<a/>`.
     Open(Element<'a>),
-    Close(&'a [u8]),
-    Comment(&'a [u8]),
+    Close(&'a str),
+    /// A piece of text, with nothing left to unescape.
+    Text(&'a str),
+    Comment(&'a str),
 }
 
 pub struct Element<'a> {
     /// Without its namespace prefix.
-    pub name: &'a [u8],
+    pub name: &'a str,
     /// 0 for a root.
     pub depth: usize,
-    source: &'a [u8],
-    quotes: &'a [(usize, usize)],
+    tag: &'a BytesStart<'a>,
 }
 
 impl<'a> Element<'a> {
-    /// Names with their values, still escaped.
-    pub fn attributes(&self) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
-        let source = self.source;
-        self.quotes.iter().map(move |&(open, close)| {
-            let before = source[..open].trim_ascii_end();
-            let before = before.strip_suffix(b"=").unwrap_or(before).trim_ascii_end();
-            let name = before.rsplit(|&byte| byte <= b' ' || byte == b'"').next().unwrap_or(before);
-            (name, &source[open + 1..close])
-        })
+    /// The values of these attributes, still escaped.
+    #[inline]
+    pub fn get<const N: usize>(&self, names: [&str; N]) -> Result<[Option<Cow<'a, str>>; N], String> {
+        let mut values = [const { None }; N];
+        for attribute in self.tag.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|_| self.bad_attribute())?;
+            if let Some(at) = names.iter().position(|name| *name == attribute.key.0)
+                && values[at].replace(attribute.value).is_some()
+            {
+                return Err(self.bad_attribute());
+            }
+        }
+        Ok(values)
     }
 
-    pub fn get(&self, wanted: &[u8]) -> Option<&'a [u8]> {
-        self.attributes().find(|(name, _)| *name == wanted).map(|(_, value)| value)
+    /// Whether the element has exactly these attributes, in this order.
+    pub fn has_exactly(&self, names: &[&str]) -> bool {
+        let found = self.tag.attributes().map(|attribute| attribute.map(|attribute| attribute.key.0));
+        found.eq(names.iter().copied().map(Ok))
     }
 
-    pub fn has(&self, wanted: &[u8]) -> bool {
-        self.get(wanted).is_some()
+    fn bad_attribute(&self) -> String {
+        malformed(format!("a <{}> has an attribute that is badly quoted or given twice", self.name))
     }
 }
 
-/// Resolves the standard entities. A value with any other stays as written.
-pub fn unescaped(value: &[u8]) -> String {
-    let text = String::from_utf8_lossy(value);
-    quick_xml::escape::unescape(&text).map_or_else(|_| text.to_string(), String::from)
+/// The start of a value, with the standard entities resolved. A value with any other stays as written.
+pub fn unescaped(value: &str) -> String {
+    let value = &value[..value.floor_char_boundary(MAX_VALUE_BYTES)];
+    quick_xml::escape::unescape(value).unwrap_or(value.into()).into_owned()
 }
 
-pub struct Tags<R> {
-    input: R,
-    /// The latest tag, without its angle brackets.
-    source: Vec<u8>,
-    /// Where each value's quotes are in `source`.
-    quotes: Vec<(usize, usize)>,
-    /// The open elements' names, end to end, and where each starts.
-    names: Vec<u8>,
-    starts: Vec<usize>,
-    self_closed: bool,
-    saw_root: bool,
-    saw_content: bool,
-}
-
-impl<R: BufRead> Tags<R> {
-    pub fn new(input: R) -> Self {
-        let (source, quotes, names, starts) = Default::default();
-        Self { input, source, quotes, names, starts, self_closed: false, saw_root: false, saw_content: false }
-    }
-
-    /// The next tag. The text before it, still escaped, is appended to `text`.
-    pub fn next(&mut self, mut text: Option<&mut Vec<u8>>) -> Result<Option<Tag<'_>>, String> {
-        if std::mem::take(&mut self.self_closed) {
-            return self.close(0).map(Some);
-        }
-        loop {
-            let (saw_content, text) = (&mut self.saw_content, &mut text);
-            let found = read_until(&mut self.input, b'<', |bytes| {
-                *saw_content = *saw_content || !bytes.trim_ascii().is_empty();
-                if let Some(text) = text {
-                    append_within(text, bytes, MAX_VALUE_BYTES);
-                }
-            })?;
-            if !found {
-                return self.end().map(|()| None);
-            }
-            self.saw_content = true;
-            match self.peek()? {
-                b'?' => _ = self.read_past(b'?', 1, 0)?,
-                b'!' => {
-                    if self.read_markup(text.as_deref_mut())? {
-                        return Ok(Some(Tag::Comment(&self.source)));
-                    }
-                }
-                b'/' => return self.read_tag().and_then(|()| self.close(1)).map(Some),
-                _ => return self.read_tag().and_then(|()| self.open()).map(Some),
-            }
-        }
-    }
-
-    fn end(&self) -> Result<(), String> {
-        match (self.saw_content, self.saw_root) {
-            (false, _) => Err("it is empty".into()),
-            (true, false) => Err("it holds no XML element".into()),
-            _ if self.starts.is_empty() => Ok(()),
-            _ => Err(TRUNCATED.into()),
-        }
-    }
-
-    fn open(&mut self) -> Result<Tag<'_>, String> {
-        let (name, depth) = (name_in(&self.source), self.starts.len());
-        if depth == MAX_DEPTH {
-            return Err(format!("its elements nest more than {MAX_DEPTH} deep"));
-        }
-        if name.is_empty() || name.len() > MAX_NAME_BYTES {
-            return Err("it is not well-formed XML: a `<` starts no element".into());
-        }
-        self.saw_root = true;
-        self.self_closed = self.source.ends_with(b"/");
-        self.starts.push(self.names.len());
-        self.names.extend_from_slice(name);
-        Ok(Tag::Open(Element { name, depth, source: &self.source, quotes: &self.quotes }))
-    }
-
-    fn close(&mut self, name_at: usize) -> Result<Tag<'_>, String> {
-        let name = name_in(&self.source[name_at..]);
-        match self.starts.pop() {
-            Some(start) if self.names[start..] == *name => self.names.truncate(start),
-            _ => return Err(format!("it is not well-formed XML: </{}> is out of place", unescaped(name))),
-        }
-        Ok(Tag::Close(name))
-    }
-
-    fn peek(&mut self) -> Result<u8, String> {
-        self.input.fill_buf().map_err(unreadable)?.first().copied().ok_or_else(|| TRUNCATED.into())
-    }
-
-    fn read_tag(&mut self) -> Result<(), String> {
-        self.source.clear();
-        self.quotes.clear();
-        while self.source.len() <= MAX_TAG_BYTES {
-            self.peek()?;
-            let bytes = self.input.fill_buf().map_err(unreadable)?;
-            let end = memchr3(b'>', b'"', b'\'', bytes).unwrap_or(bytes.len());
-            let stop = bytes.get(end).copied();
-            self.source.extend_from_slice(&bytes[..end]);
-            self.input.consume(end + usize::from(stop.is_some()));
-            match stop {
-                Some(b'>') if self.source.len() <= MAX_TAG_BYTES => return Ok(()),
-                Some(quote @ (b'"' | b'\'')) => self.read_value(quote)?,
-                _ => {}
-            }
-        }
-        Err(format!("it has a tag of more than {MAX_TAG_BYTES} bytes"))
-    }
-
-    fn read_value(&mut self, quote: u8) -> Result<(), String> {
-        let (open, source) = (self.source.len(), &mut self.source);
-        source.push(b'"');
-        read_until(&mut self.input, quote, |bytes| append_within(source, bytes, open + 1 + MAX_VALUE_BYTES))?;
-        self.quotes.push((open, source.len()));
-        source.push(b'"');
-        Ok(())
-    }
-
-    /// After `<`: a CDATA section, a declaration, or a comment, which gives true and is left in `source`.
-    fn read_markup(&mut self, text: Option<&mut Vec<u8>>) -> Result<bool, String> {
-        self.input.consume(1);
-        match self.peek()? {
-            b'-' => {
-                self.source = self.read_past(b'-', 2, MAX_VALUE_BYTES)?;
-                return Ok(true);
-            }
-            b'[' => {
-                self.input.consume(1);
-                read_until(&mut self.input, b'[', |_| {})?;
-                let content = self.read_past(b']', 2, if text.is_some() { MAX_VALUE_BYTES } else { 0 })?;
-                if let Some(text) = text {
-                    let escaped = String::from_utf8_lossy(&content).replace('&', "&amp;");
-                    append_within(text, escaped.as_bytes(), MAX_VALUE_BYTES);
-                }
-            }
-            _ => self.skip_declaration()?,
-        }
-        Ok(false)
-    }
-
-    /// Stops at a DOCTYPE's `[` too: the declarations inside are then skipped one by one.
-    fn skip_declaration(&mut self) -> Result<(), String> {
-        loop {
-            let byte = self.peek()?;
-            self.input.consume(1);
-            match byte {
-                b'>' | b'[' => return Ok(()),
-                b'"' | b'\'' => drop(read_until(&mut self.input, byte, |_| {})?),
-                _ => {}
-            }
-        }
-    }
-
-    /// Consumes through the first `>` that follows `count` of `mark`, and gives up to `room` bytes of the rest.
-    fn read_past(&mut self, mark: u8, count: usize, room: usize) -> Result<Vec<u8>, String> {
-        let mut passed = Vec::new();
-
-        loop {
-            let mut marks = 0;
-            let found = read_until(&mut self.input, b'>', |bytes| {
-                let trailing = bytes.iter().rev().take(count).take_while(|&&byte| byte == mark).count();
-                marks = trailing + if trailing == bytes.len() { marks } else { 0 };
-                append_within(&mut passed, bytes, room);
-            })?;
-            if !found {
-                return Err(TRUNCATED.into());
-            }
-            if marks >= count {
-                break;
-            }
-            append_within(&mut passed, b">", room);
-        }
-        passed.truncate(passed.len().saturating_sub(count));
-        Ok(passed)
-    }
-}
-
-fn name_in(tag: &[u8]) -> &[u8] {
-    let qualified = tag.split(|&byte| byte <= b' ' || byte == b'/').next().unwrap_or(tag);
-    qualified.rsplit(|&byte| byte == b':').next().unwrap_or(qualified)
-}
-
-fn append_within(buffer: &mut Vec<u8>, bytes: &[u8], limit: usize) {
-    buffer.extend_from_slice(&bytes[..bytes.len().min(limit.saturating_sub(buffer.len()))]);
-}
-
-/// Consumes through `stop`, showing what came before it. False if the input ended first.
-fn read_until(input: &mut impl BufRead, stop: u8, mut on_bytes: impl FnMut(&[u8])) -> Result<bool, String> {
+/// Shows `visit` each node. An error gives the cause in plain words.
+#[inline]
+pub fn walk(input: impl BufRead, mut visit: impl FnMut(Node) -> Result<(), String>) -> Result<(), String> {
+    let mut reader = Reader::from_reader(input.take(0));
+    // Runners copy a test's output into their reports with little care.
+    reader.config_mut().allow_dangling_amp = true;
+    let (mut buffer, mut depth) = (Vec::new(), 0);
+    let mut lack = Some("it is empty");
     loop {
-        let bytes = input.fill_buf().map_err(unreadable)?;
-        let (available, found) = (bytes.len(), memchr(stop, bytes));
-        on_bytes(&bytes[..found.unwrap_or(available)]);
-        input.consume(found.map_or(available, |at| at + 1));
-        if found.is_some() || available == 0 {
-            return Ok(found.is_some());
+        buffer.clear();
+        reader.get_mut().set_limit(MAX_NODE_BYTES + 1);
+        let event = reader.read_event_into(&mut buffer);
+        if reader.get_ref().limit() == 0 {
+            return Err(format!("it has a text or a tag of more than {} MiB", MAX_NODE_BYTES >> 20));
+        }
+        match event.as_ref().map_err(cause)? {
+            event @ (Event::Start(tag) | Event::Empty(tag)) => {
+                let name = tag.local_name().into_inner();
+                if name.is_empty() || tag.name().0.len() > MAX_NAME_BYTES {
+                    return Err(malformed("a `<` starts no element"));
+                }
+                if depth == MAX_DEPTH {
+                    return Err(format!("its elements nest more than {MAX_DEPTH} deep"));
+                }
+                lack = None;
+                visit(Node::Open(Element { name, depth, tag }))?;
+                match event {
+                    Event::Empty(_) => visit(Node::Close(name))?,
+                    _ => depth += 1,
+                }
+            }
+            Event::End(tag) => {
+                depth -= 1;
+                visit(Node::Close(tag.local_name().into_inner()))?;
+            }
+            Event::Eof if depth > 0 => return Err(TRUNCATED.into()),
+            Event::Eof => return lack.map_or(Ok(()), |lack| Err(lack.into())),
+            Event::Text(text) if depth == 0 && text.trim_ascii().is_empty() => {}
+            _ if lack.is_some() => lack = Some("it holds no XML element"),
+            Event::Text(text) => visit(Node::Text(text))?,
+            Event::CData(text) => visit(Node::Text(text))?,
+            Event::GeneralRef(name) => {
+                let mut character = [0; 4];
+                visit(Node::Text(match name.resolve_char_ref() {
+                    Ok(Some(resolved)) => resolved.encode_utf8(&mut character),
+                    _ => quick_xml::escape::resolve_predefined_entity(name).unwrap_or("\u{fffd}"),
+                }))?;
+            }
+            Event::Comment(text) => visit(Node::Comment(text))?,
+            Event::Decl(_) | Event::PI(_) | Event::DocType(_) => {}
         }
     }
+}
+
+fn cause(error: &Error) -> String {
+    use IllFormedError::{MismatchedEndTag, UnmatchedEndTag};
+    match error {
+        Error::Io(error) => unreadable(error),
+        Error::Syntax(SyntaxError::InvalidBangMarkup) => malformed("a `<!` starts no comment or declaration"),
+        // Every other syntax error is something that the input ends inside.
+        Error::Syntax(_) => TRUNCATED.into(),
+        Error::IllFormed(MismatchedEndTag { found: name, .. } | UnmatchedEndTag(name)) => {
+            malformed(format!("</{name:.80}> is out of place"))
+        }
+        other => malformed(other),
+    }
+}
+
+fn malformed(how: impl std::fmt::Display) -> String {
+    format!("it is not well-formed XML: {how}")
 }

@@ -1,12 +1,21 @@
 //! What one `testcase` element means, in the dialects that runners write.
 
+use super::part_counts::{PartCounts, UNNAMED};
 use crate::formats::stand_in::{is_broken_setup, is_test_file};
 use crate::formats::trace::location_in;
-use crate::formats::xml::{Element, unescaped};
+use crate::formats::xml::{Element, MAX_VALUE_BYTES, unescaped};
 use crate::formats::{Case, CaseStatus};
+
+/// The part that the suites around a test give it. A file comes before the test's class, and a suite after.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Home {
+    File(usize),
+    Suite(usize),
+}
 
 #[derive(Default)]
 pub struct Testcase {
+    pub part: usize,
     pub has_failure: bool,
     /// Failed tries of a test that then passed. Surefire 2 counts them in the suite's `failures`.
     pub flaky_tries: u64,
@@ -34,11 +43,15 @@ impl Default for Name {
 }
 
 impl Name {
-    fn new(full: &[u8]) -> Self {
+    fn new(full: &str) -> Self {
         let mut name = Self::default();
-        name.1 = full.len().min(name.0.len());
-        name.0[..name.1].copy_from_slice(&full[..name.1]);
+        name.1 = full.floor_char_boundary(name.0.len());
+        name.0[..name.1].copy_from_slice(&full.as_bytes()[..name.1]);
         name
+    }
+
+    fn text(&self) -> String {
+        unescaped(&String::from_utf8_lossy(&self.0[..self.1]))
     }
 }
 
@@ -50,39 +63,41 @@ struct Details {
     duration_ms: Option<f64>,
     message: Option<String>,
     /// The text of the failure or skip, and whether it is being read.
-    body: Vec<u8>,
+    body: String,
     in_body: bool,
 }
 
-pub fn milliseconds(seconds: &[u8]) -> Option<f64> {
-    let seconds = str::from_utf8(seconds).ok()?.trim().parse::<f64>().ok();
+pub fn milliseconds(seconds: &str) -> Option<f64> {
+    let seconds = seconds.trim().parse::<f64>().ok();
     seconds.map(|seconds| seconds * 1000.0).filter(|time| time.is_finite() && *time >= 0.0)
 }
 
 impl Testcase {
-    pub fn new(element: &Element, keep_details: bool) -> Self {
+    pub fn new(element: &Element, home: Home, parts: &mut PartCounts, keep: bool) -> Result<Self, String> {
+        let values = element.get(["name", "classname", "time", "file", "line", "status", "result"])?;
+        let [name, class, time, file, line, status, result] = values.each_ref().map(Option::as_deref);
         let mut case = Self::default();
-        let (mut name, mut class, mut time) = (None, None, None);
-        for (attribute, value) in element.attributes() {
-            match attribute {
-                b"name" => name = Some(value),
-                b"classname" => class = Some(value),
-                b"time" => time = Some(value),
-                b"status" | b"result" => case.read_status(value),
-                _ => {}
-            }
-        }
-        case.instant = time == Some(b"0");
+        status.into_iter().chain(result).for_each(|status| case.read_status(status));
+        case.instant = time == Some("0");
         case.interrupted = name.is_none() && class.is_none() && time.is_some();
         let name = name.unwrap_or_default();
-        // Node gives every entry the class `test`; vitest repeats the file's name.
-        let names_file =
-            (class == Some(b"test") || class == Some(name)) && is_test_file(&String::from_utf8_lossy(name));
-        case.stand_in = names_file || class.is_some_and(|class| class.ends_with(b"loader._FailedTest"));
+        // Node gives every entry the class `test`; vitest, jest-junit and CTest repeat the name.
+        let own_class = class.filter(|&class| class != "test" && class != name);
+        let names_file = class.is_some() && own_class.is_none() && is_test_file(name);
+        case.stand_in = names_file || class.is_some_and(|class| class.ends_with("loader._FailedTest"));
         case.stands_for_class = name.is_empty() && class.is_some();
         case.name = Name::new(name);
-        case.details = keep_details.then(|| {
-            let location = element.get(b"file").map(|file| match element.get(b"line") {
+        let given = |text: &&str| !text.trim_ascii().is_empty();
+        case.part = match (file.filter(given), home, own_class.filter(given)) {
+            (Some(file), ..) => parts.number_of(file),
+            (_, Home::File(part), _) => part,
+            (.., Some(class)) => parts.number_of(class),
+            // CTest names its one suite after the machine.
+            _ if class == Some(name) && status.is_some() => UNNAMED,
+            (_, Home::Suite(part), _) => part,
+        };
+        case.details = keep.then(|| {
+            let location = file.map(|file| match line {
                 Some(line) => format!("{}:{}", unescaped(file), unescaped(line)),
                 None => unescaped(file),
             });
@@ -90,38 +105,45 @@ impl Testcase {
             let duration_ms = time.and_then(milliseconds);
             Box::new(Details { name, class, location, duration_ms, ..Details::default() })
         });
-        case
+        Ok(case)
     }
 
-    fn read_status(&mut self, status: &[u8]) {
-        let is_any = |words: &[&str]| words.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(status));
+    fn read_status(&mut self, status: &str) {
+        let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(status));
         if is_any(&["notrun", "disabled", "skipped", "skip", "suppressed", "ignored", "pending"]) {
             self.not_run = Some(CaseStatus::Skipped);
         }
         self.has_failure |= is_any(&["fail", "failed", "failure", "error"]);
     }
 
-    pub fn open_child(&mut self, child: &Element) {
-        let message = || child.get(b"message").unwrap_or_default();
+    pub fn open_child(&mut self, child: &Element) -> Result<(), String> {
         match child.name {
-            b"flakyFailure" | b"flakyError" => return self.flaky_tries += 1,
-            b"failure" | b"error" | b"rerunFailure" | b"rerunError" => {
-                let before_body = [&b"collection failure"[..], b"failed on setup with"];
-                self.stand_in |= before_body.iter().any(|start| message().starts_with(start))
+            "flakyFailure" | "flakyError" => self.flaky_tries += 1,
+            "failure" | "error" | "rerunFailure" | "rerunError" => {
+                let [message] = child.get(["message"])?.map(Option::unwrap_or_default);
+                let before_body = ["collection failure", "failed on setup with"];
+                self.stand_in |= before_body.iter().any(|start| message.starts_with(start))
                     || self.stands_for_class
-                    || is_broken_setup(&unescaped(&self.name.0[..self.name.1]));
+                    || is_broken_setup(&self.name.text());
                 self.has_failure = true;
+                self.open_body(&message);
             }
-            b"skipped" => {
-                let todo = child.get(b"type") == Some(b"todo") || message() == b"TODO";
+            "skipped" => {
+                let [message, kind] = child.get(["message", "type"])?.map(Option::unwrap_or_default);
+                let todo = kind == "todo" || message == "TODO";
                 self.not_run = Some(if todo { CaseStatus::Todo } else { CaseStatus::Skipped });
+                self.open_body(&message);
             }
             // PHPUnit's entry for a class without tests.
-            b"warning" => return self.stand_in |= self.name.0[..self.name.1] == *b"Warning",
-            _ => return,
+            "warning" => self.stand_in |= self.name.text() == "Warning",
+            _ => {}
         }
+        Ok(())
+    }
+
+    fn open_body(&mut self, message: &str) {
         if let Some(details) = self.details.as_mut().filter(|d| d.message.is_none() && d.body.is_empty()) {
-            details.message = Some(unescaped(message())).filter(|text| !text.is_empty() && text != "true");
+            details.message = Some(unescaped(message)).filter(|text| !text.is_empty() && text != "true");
             details.in_body = true;
         }
     }
@@ -132,8 +154,11 @@ impl Testcase {
         }
     }
 
-    pub fn wanted_text(&mut self) -> Option<&mut Vec<u8>> {
-        self.details.as_mut().filter(|details| details.in_body).map(|details| &mut details.body)
+    pub fn add_text(&mut self, text: &str) {
+        if let Some(details) = self.details.as_mut().filter(|details| details.in_body) {
+            let kept = text.floor_char_boundary(MAX_VALUE_BYTES - details.body.len());
+            details.body.push_str(&text[..kept]);
+        }
     }
 
     pub fn is_test(&self) -> bool {
@@ -159,7 +184,6 @@ impl Testcase {
         };
         let class = class.filter(|class| !adds_nothing(class));
         suites.extend(class);
-        let body = unescaped(&body);
         let message = message.or_else(|| Some(body.trim().to_owned()).filter(|body| !body.is_empty()));
         let has_line = location.as_ref().is_some_and(|location| location.contains(':'));
         let traced = location_in(&body).filter(|_| !has_line);

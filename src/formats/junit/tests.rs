@@ -5,7 +5,7 @@ use quick_xml::escape::escape;
 
 use super::read;
 use crate::formats::testing::{Trickle, check_all, recorded};
-use crate::formats::xml::MAX_VALUE_BYTES;
+use crate::formats::xml::{MAX_NODE_BYTES, MAX_VALUE_BYTES};
 use crate::formats::{CaseStatus, Tally};
 use crate::testing::seeded;
 
@@ -88,7 +88,7 @@ fn only_an_instant_pass_can_be_the_todo_that_a_total_leaves_out() {
 
 #[test]
 fn a_bad_file_is_refused_with_its_cause() {
-    let (deep, wide) = ("<testsuite>".repeat(300), format!("<testsuite {}/>", "a='' ".repeat(300_000)));
+    let deep = "<testsuite>".repeat(300);
     let cases = [
         ("\u{feff} \n", "empty"),
         ("{\"tests\": 3}", "no XML element"),
@@ -97,11 +97,106 @@ fn a_bad_file_is_refused_with_its_cause() {
         ("<testsuite>< /></testsuite>", "starts no element"),
         (&format!("<testsuite><{}/></testsuite>", "a".repeat(2000)), "starts no element"),
         (&deep, "nest more than"),
-        (&wide, "a tag of more than"),
+        ("<testsuite failures=1><testcase/></testsuite>", "badly quoted"),
+        ("<testsuite failures='1' failures='0'><testcase/></testsuite>", "given twice"),
+        ("<testsuite><testcase/></testsuite><testsuite", "truncated"),
     ];
     for (report, cause) in cases {
         assert!(read(report.as_bytes(), false).is_err_and(|error| error.contains(cause)), "{cause}");
     }
+}
+
+#[test]
+fn an_endless_text_or_tag_is_refused() {
+    for start in ["<testsuite><system-out>", "<testsuite><!--"] {
+        let error = read(start.as_bytes().chain(repeat(b'x')), false).unwrap_err();
+        assert!(error.contains(&format!("more than {} MiB", MAX_NODE_BYTES >> 20)), "{error}");
+    }
+}
+
+#[test]
+fn careless_text_is_still_read() {
+    let report = b"<testsuite><testcase name='caf\xe9'><failure>a & b &lt; &#x41;<![CDATA[&amp;]]></failure></testcase></testsuite>";
+    let case = &read(&report[..], true).unwrap().cases[0];
+    assert_eq!((&*case.name, case.message.as_deref()), ("caf\u{fffd}", Some("a & b < A&amp;")));
+}
+
+#[test]
+fn a_part_is_the_file_or_else_the_class_or_else_the_top_suite() {
+    let recorded = [
+        ("bun-test/junit-mixed", "shop.test.js 3"),
+        ("deno-test/junit-pass-ignored", "shop_test.js 2"),
+        ("pytest/junit-pass-skip", "test_shop 3"),
+        ("nextest/junit-pass-ignored", "shop 2, shop::api 1"),
+        ("prove/junit-pass-skip", "shop_t 3"),
+        ("ctest/junit-pass-disabled", ""),
+    ];
+    let written = [
+        (
+            "<testsuites name='all'><testsuite name='a &amp; b'><testsuite name='inner'>\
+             <testcase classname='test' name='c'/></testsuite></testsuite><testcase/></testsuites>",
+            "a & b 1",
+        ),
+        (
+            r"<testsuite file='.\test\a.js'><testcase classname='A'/><testcase file='./test/a.js'/></testsuite>",
+            "test/a.js 2",
+        ),
+        // Which of the instant passes is the todo cannot be told, and must not depend on their times.
+        (
+            "<testsuite tests='1'><testcase classname='a' name='c' time='1'/>\
+             <testcase classname='b' name='c' time='0'/></testsuite>",
+            "a 0, b 1",
+        ),
+    ];
+    for (report, expected) in recorded.map(|(id, parts)| (report_of(id), parts)).into_iter().chain(written) {
+        let parts = read(report.as_bytes(), false).unwrap().parts;
+        let parts: Vec<_> =
+            parts.iter().map(|(name, tally)| format!("{name} {}", tally.unwrap().executed())).collect();
+        assert_eq!(parts.join(", "), expected);
+    }
+}
+
+#[test]
+fn a_pass_after_failed_tries_is_counted_as_retried() {
+    let run = read(report_of("maven-surefire/junit-flaky").as_bytes(), false).unwrap();
+    assert_eq!((run.retried, run.shows_failure()), (1, false));
+}
+
+#[test]
+fn a_claim_with_no_cases_is_shown() {
+    let claim = |report: &str| read(report.as_bytes(), false).unwrap().cut_short;
+    let expected = Some("the report claims 250 tests and lists none".to_owned());
+    assert_eq!(claim("<testsuite tests='250' failures='0'/>"), expected);
+    assert_eq!(claim("<testsuites><testsuite tests='200'/><testsuite tests='50'/></testsuites>"), expected);
+    assert_eq!(claim("<testsuite tests='2' skipped='2'/>"), None);
+    assert_eq!(read(&b"<testsuite errors='1,000'><testcase/></testsuite>"[..], false).unwrap().errors, 1);
+}
+
+#[test]
+fn a_report_is_dated_as_late_as_its_timestamps_allow() {
+    let date = |report: String| {
+        let date = read(report.as_bytes(), false).unwrap().dated_no_later_than;
+        date.map_or(String::new(), |date| humantime::format_rfc3339(date).to_string())
+    };
+    let cases = [
+        ("2024-05-06T10:00:00.999Z", "2024-05-06T10:00:01Z"),
+        ("2024-05-06T10:00:00.5-07:00", "2024-05-06T17:00:01Z"),
+        ("2024-05-06T10:00:00+05:30", "2024-05-06T04:30:01Z"),
+        ("2024-05-06T10:00:00", "2024-05-07T10:00:01Z"),
+        ("2024-05-06 10:00:00 PST", "2024-05-07T10:00:01Z"),
+        ("1970-01-01T00:00:00Z", ""),
+        ("yesterday, at about noon", ""),
+    ];
+    for (timestamp, latest) in cases {
+        assert_eq!(date(format!("<testsuite timestamp='{timestamp}'/>")), latest);
+    }
+    let gradle = "<testsuite name='A' tests='0' skipped='0' failures='0' errors='0' \
+        timestamp='2024-05-06T10:00:00' hostname='host' time='0.1'/>";
+    assert_eq!(date(gradle.into()), "2024-05-06T10:00:01Z");
+    assert_eq!(
+        date(format!("<testsuite timestamp='2025-01-01T00:00:00Z'/>{gradle}")),
+        "2025-01-01T00:00:01Z"
+    );
 }
 
 #[test]
@@ -152,7 +247,9 @@ proptest! {
         size in 1..9usize,
     ) {
         let report = format!("<testsuites tests='0'>{}</testsuites>", parts.concat());
-        prop_assert_eq!(read(Trickle(report.as_bytes(), size), true), read(report.as_bytes(), true));
+        let whole = read(report.as_bytes(), true);
+        prop_assert!(whole.iter().all(|run| run.parts.sum().less(run.tally).total() == 0));
+        prop_assert_eq!(read(Trickle(report.as_bytes(), size), true), whole);
     }
 
     #[test]
