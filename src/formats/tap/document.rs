@@ -2,7 +2,8 @@
 
 use super::details::{Details, duration};
 use super::level::Level;
-use super::syntax::{Point, Syntax, YamlBlock, is_missed_threshold};
+use super::syntax::{Point, Syntax, YamlBlock, is_missed_threshold, unescape};
+use super::top_level::TopLevel;
 use crate::formats::scan::indented;
 use crate::formats::stand_in::{is_broken_setup, is_test_file};
 use crate::formats::{CaseStatus, Tally, TestRun};
@@ -19,6 +20,7 @@ struct Pending {
     /// It says that subtests belong to it, with `# Subtest` or a brace.
     announced: bool,
     in_braces: bool,
+    has_yaml: bool,
     details: Option<Box<Details>>,
 }
 
@@ -34,6 +36,13 @@ pub struct Document {
     stopped: Option<String>,
     duration_ms: Option<f64>,
     versioned: bool,
+    /// Its producer escapes a `#` in a name, as version 14 asks.
+    escapes: bool,
+    /// Some level has asked that lines which are not TAP be failures.
+    has_pragma: bool,
+    /// QUnit reports an error outside its tests as a point, says that it bails out, and goes on.
+    after_global_failure: bool,
+    top_level: TopLevel,
 }
 
 impl Document {
@@ -54,12 +63,15 @@ impl Document {
     }
 
     /// Classifies a line, or takes it and gives None if it is part of a YAML block.
+    #[inline]
     pub fn classify<'a>(&mut self, line: &'a str) -> Option<(usize, Syntax<'a>)> {
         let (indent, text) = indented(line);
         if !self.yaml.takes(indent, text) {
+            self.escapes |= text == "TAP version 14" && !self.has_begun();
             return Some((indent, Syntax::of(text)));
         }
         if let Some(point) = self.pending.last_mut() {
+            point.has_yaml = true;
             // Node's words for an empty suite, and for a test that a broken hook kept from starting.
             point.stand_in |= indent == point.indent + 2
                 && matches!(text, "type: 'suite'" | "failureType: 'cancelledByParent'");
@@ -68,6 +80,18 @@ impl Document {
             }
         }
         None
+    }
+
+    /// Takes a line that [`Self::classify`] found to be no TAP. Under `pragma +strict` that is a failure.
+    pub fn read_other(&mut self, line: &str) {
+        if !self.has_pragma || self.stopped.is_some() || line.trim_ascii().is_empty() {
+            return;
+        }
+        let around = self.nested.iter().rev().filter(|level| level.indent <= indented(line).0);
+        // The subtests of a point that has been read are over, unless they are in its braces.
+        let ended = self.pending.last().filter(|point| !point.in_braces).map_or(usize::MAX, |p| p.indent);
+        let strict = around.filter(|level| level.indent <= ended).find_map(|level| level.strict);
+        self.root.errors += u64::from(strict.or(self.root.strict) == Some(true));
     }
 
     /// Whether the line starts another document, as when several files run in turn.
@@ -102,8 +126,23 @@ impl Document {
                 }
                 self.enter(indent).announced = true;
             }
+            Syntax::Pragma(switches) => {
+                if let Some(switch) = switches.rsplit(", ").find(|switch| switch.get(1..) == Some("strict")) {
+                    self.enter(indent).strict = Some(switch.starts_with('+'));
+                    self.has_pragma = true;
+                }
+            }
+            Syntax::OpenBrace => {
+                let has_room = self.pending.len() <= MAX_SUBTEST_DEPTH;
+                if let Some(point) = self.pending.last_mut().filter(|p| p.indent == indent && p.has_yaml) {
+                    (point.announced, point.in_braces) = (true, has_room);
+                }
+            }
+            Syntax::BailOut(_) if self.after_global_failure => {}
             Syntax::BailOut("") => self.stopped = Some("the run bailed out".into()),
-            Syntax::BailOut(reason) => self.stopped = Some(format!("the run bailed out: {reason}")),
+            Syntax::BailOut(reason) => {
+                self.stopped = Some(format!("the run bailed out: {}", unescape(reason)))
+            }
             Syntax::Comment(comment) => self.read_comment(comment),
             Syntax::CloseBrace if self.pending.iter().any(|p| p.in_braces && p.indent == indent) => {
                 self.settle_pending(indent);
@@ -132,10 +171,19 @@ impl Document {
         // Node numbers files apart from tests.
         level.count_point(point.number.filter(|_| !announced));
         self.yaml.may_follow(indent);
+        if indent == 0 {
+            self.top_level.name_point(point.name);
+        }
+        let failed = point.status == CaseStatus::Failed;
+        self.after_global_failure = failed && point.name == "global failure";
+        // Where a `#` in a name goes unescaped, a directive after it may be real. It never excuses a failure.
+        let late = point.late_directive.filter(|_| !self.escapes && point.status == CaseStatus::Passed);
+        let point = &Point { status: late.unwrap_or(point.status), ..*point };
         self.pending.push(Pending {
             indent,
             status: point.status,
-            stand_in: names_file || point.status == CaseStatus::Failed && is_broken_setup(point.name),
+            stand_in: names_file || self.after_global_failure || failed && is_broken_setup(point.name),
+            has_yaml: false,
             announced: announced || point.opens_brace,
             in_braces: point.opens_brace && self.pending.len() < MAX_SUBTEST_DEPTH,
             details: self.keep_cases.then(|| Box::new(Details::new(point))),
@@ -162,18 +210,28 @@ impl Document {
 
     fn settle_pending(&mut self, indent: usize) {
         while let Some(point) = self.pending.pop_if(|point| !point.in_braces || point.indent >= indent) {
-            match self.take_subtests(&point) {
+            let (is_top, before) = (point.indent == 0, self.root.tally);
+            let subtests = self.take_subtests(&point);
+            let is_parent = subtests.is_some();
+            match subtests {
                 Some(subtests) => settle_parent(self.level_at(point.indent), point, subtests),
                 None => settle_leaf(self.level_at(point.indent), point),
+            }
+            match (is_top, self.root.tally.less(before)) {
+                (true, added) if is_parent => self.top_level.add_parent(added),
+                (true, added) => self.top_level.add_leaf(added),
+                _ => {}
             }
         }
     }
 
-    /// Indented lines that have no plan and were not announced are something that a test logged.
+    /// Indented lines that have no plan and were not announced are something that a test logged, unless
+    /// they show a failure where subtests belong.
     fn take_subtests(&mut self, parent: &Pending) -> Option<Level> {
         let mut subtests: Option<Level> = None;
         while let Some(mut level) = self.nested.pop_if(|level| level.indent > parent.indent) {
-            if level.plan.is_some() || level.points > 0 && (parent.announced || level.announced) {
+            let announced = level.points > 0 && (parent.announced || level.announced);
+            if level.plan.is_some() || announced || is_failed_subtest(&level) {
                 if parent.status == CaseStatus::Passed && level.plan.is_some() {
                     level.flaw = level.flaw.take().or_else(|| level.unmet_plan());
                 }
@@ -187,14 +245,29 @@ impl Document {
     pub fn finish(mut self) -> TestRun {
         self.settle_pending(0);
         let unmet_plan = self.root.unmet_plan();
-        if unmet_plan.is_some() || self.stopped.is_some() {
-            self.nested.into_iter().for_each(|level| self.root.absorb(level));
-        }
+        // What is left are subtests that no point closed. In a whole document only their failures count.
+        let is_whole = unmet_plan.is_none() && self.stopped.is_none();
+        let left = self.nested.into_iter().filter(|level| !is_whole || is_failed_subtest(level));
+        left.for_each(|level| self.root.absorb(level));
         let Level { tally, errors, flaw, cases, .. } = self.root;
         let cut_short = self.stopped.or(unmet_plan).or(flaw);
         let duration_ms = self.duration_ms;
-        TestRun { runner: "tap".into(), tally, errors, cut_short, duration_ms, cases, ..TestRun::default() }
+        let parts = self.top_level.finish();
+        TestRun {
+            runner: "tap".into(),
+            tally,
+            parts,
+            errors,
+            cut_short,
+            duration_ms,
+            cases,
+            ..TestRun::default()
+        }
     }
+}
+
+fn is_failed_subtest(level: &Level) -> bool {
+    level.shows_failure() && (level.indent.is_multiple_of(4) || level.plan.is_some())
 }
 
 fn settle_leaf(level: &mut Level, point: Pending) {

@@ -10,6 +10,8 @@ pub struct Level {
     pub points: u64,
     /// A `# Subtest` comment awaits its point.
     pub announced: bool,
+    /// What its own `pragma` said about lines that are not TAP.
+    pub strict: Option<bool>,
     /// Of the leaves at and under this level.
     pub tally: Tally,
     pub errors: u64,
@@ -48,6 +50,10 @@ impl Level {
             Some(plan) if self.numbering != 0 => Some(format!("the tests are not numbered 1 to {plan}")),
             Some(_) => None,
         }
+    }
+
+    pub fn shows_failure(&self) -> bool {
+        self.tally.failed > 0 || self.errors > 0
     }
 
     pub fn absorb(&mut self, mut inner: Level) {

@@ -11,11 +11,12 @@ const TOTALS: [&str; 9] =
 /// but not a runner's totals, nor the comments that explain a failure.
 pub fn user_logs(visible: &str) -> String {
     let mut logs = String::new();
-    let mut yaml = YamlBlock::default();
+    let (mut yaml, mut in_yaml) = (YamlBlock::default(), false);
     let (mut explains_failure, mut open_braces) = (false, 0_usize);
     for line in visible.lines() {
         let (indent, text) = indented(line);
-        if yaml.takes(indent, text) {
+        let after_yaml = std::mem::replace(&mut in_yaml, yaml.takes(indent, text));
+        if in_yaml {
             explains_failure = false;
             continue;
         }
@@ -26,12 +27,16 @@ pub fn user_logs(visible: &str) -> String {
                 open_braces += usize::from(point.opens_brace);
                 continue;
             }
+            Syntax::OpenBrace if after_yaml => {
+                open_braces += 1;
+                continue;
+            }
             Syntax::CloseBrace if open_braces > 0 => {
                 open_braces -= 1;
                 continue;
             }
             Syntax::Comment(comment) if !explains_failure && !is_total(comment) => unescape(comment),
-            Syntax::Other | Syntax::CloseBrace => line.to_owned(),
+            Syntax::Other | Syntax::OpenBrace | Syntax::CloseBrace => line.to_owned(),
             _ => continue,
         };
         logs += &log;

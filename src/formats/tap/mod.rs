@@ -7,6 +7,7 @@ mod logs;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod top_level;
 
 pub(super) use document::Document;
 pub use logs::user_logs;
@@ -52,7 +53,10 @@ impl Documents {
         if self.current.is_ended_by(indent, syntax) {
             self.end_current();
         }
-        self.current.read(indent, syntax);
+        match syntax {
+            Syntax::Other => self.current.read_other(line),
+            _ => self.current.read(indent, syntax),
+        }
     }
 
     fn end_current(&mut self) {
@@ -60,12 +64,10 @@ impl Documents {
         if !document.has_begun() {
             return;
         }
-        let mut run = document.finish();
-        let Some(sum) = &mut self.sum else { return self.sum = Some(run) };
-        sum.tally += run.tally;
-        sum.errors += run.errors;
-        sum.cut_short = sum.cut_short.take().or(run.cut_short);
-        sum.duration_ms = sum.duration_ms.zip(run.duration_ms).map(|(sum, more)| sum + more);
-        sum.cases.append(&mut run.cases);
+        let run = document.finish();
+        match &mut self.sum {
+            Some(sum) => sum.absorb(run),
+            None => self.sum = Some(run),
+        }
     }
 }

@@ -12,6 +12,10 @@ pub enum Syntax<'a> {
     /// `# Subtest: name`
     Subtest,
     Comment(&'a str),
+    /// Its switches, such as `+strict`.
+    Pragma(&'a str),
+    /// A `{` on a line of its own, which comes after the YAML of the point that it belongs to.
+    OpenBrace,
     /// The `}` after subtests in braces.
     CloseBrace,
     Other,
@@ -27,6 +31,8 @@ pub struct Point<'a> {
     pub reason: &'a str,
     /// The value of `# time=`.
     pub time: Option<&'a str>,
+    /// A SKIP or TODO after an unknown directive, which TAP 14 makes part of the name.
+    pub late_directive: Option<CaseStatus>,
     pub opens_brace: bool,
     /// A dash came before the name.
     pub dashed: bool,
@@ -43,6 +49,8 @@ impl<'a> Syntax<'a> {
             Some(b'#') => Some(Self::Comment(text[1..].strip_prefix(' ').unwrap_or(&text[1..]))),
             Some(b'T') if fits(text, "TAP version #") => Some(Self::Version),
             Some(b'B' | b'b') => after_word(text, "bail out!").map(|reason| Self::BailOut(reason.trim())),
+            Some(b'p') => text.strip_prefix("pragma ").filter(|rest| is_switches(rest)).map(Self::Pragma),
+            Some(b'{') if text == "{" => Some(Self::OpenBrace),
             Some(b'}') if text == "}" => Some(Self::CloseBrace),
             _ => None,
         };
@@ -53,6 +61,12 @@ impl<'a> Syntax<'a> {
 fn plan(text: &str) -> Option<u64> {
     let (count, rest) = number(text.strip_prefix("1..")?)?;
     (rest.is_empty() || rest.trim_start().starts_with('#')).then_some(count)
+}
+
+/// TAP 13 allows a list.
+fn is_switches(text: &str) -> bool {
+    let is_key = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    text.split(", ").all(|switch| switch.strip_prefix(['+', '-']).is_some_and(is_key))
 }
 
 fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
@@ -75,36 +89,54 @@ impl<'a> Point<'a> {
         let rest = numbered.map_or(rest, |(_, rest)| rest);
         let (name, opens_brace) = rest.strip_suffix(" {").map_or((rest, false), |name| (name, true));
         let number = numbered.map(|(number, _)| number);
-        let mut point = Self { status, number, name, reason: "", time: None, opens_brace, dashed: false };
+        let (reason, time, late_directive, dashed) = Default::default();
+        let mut point = Self { status, number, name, reason, time, late_directive, opens_brace, dashed };
         point.read_directives();
-        let name = point.name.trim_ascii();
+        let mut name = point.name.trim_ascii();
+        // The brace may also come before the directive.
+        if let Some(before) = name.strip_suffix(" {").filter(|_| !opens_brace) {
+            (name, point.opens_brace) = (before, true);
+        }
         point.dashed = name.starts_with("- ");
         point.name = name.strip_prefix("- ").unwrap_or(if name == "-" { "" } else { name });
         Some(point)
     }
 
-    /// A directive's `#` follows a space, so an escaped `\#` is never one.
+    /// A directive's `#` follows a space or an escaped backslash, so an escaped `\#` is never one.
     fn read_directives(&mut self) {
         let text = self.name;
+        let mut after_unknown = false;
         for at in memchr::memchr_iter(b'#', text.as_bytes()) {
-            if !text[..at].ends_with([' ', '\t']) {
+            let before = &text[..at];
+            let backslashes = before.bytes().rev().take_while(|&byte| byte == b'\\').count();
+            if !before.ends_with([' ', '\t', '\\']) || backslashes % 2 == 1 {
                 continue;
             }
             let directive = text[at + 1..].trim_ascii_start();
-            let todo = after_word(directive, "todo").filter(|rest| !rest.starts_with(char::is_alphanumeric));
-            let skip = after_word(directive, "skip").map(|rest| rest.trim_start_matches(char::is_alphabetic));
+            let spaced = text[at + 1..].starts_with([' ', '\t']);
             let time = directive.strip_prefix("time=");
-            if todo.or(skip).or(time).is_some() {
-                self.name = &self.name[..at.min(self.name.len())];
-            }
-            self.time = self.time.or(time);
-            if let Some(reason) = todo.or(skip) {
-                self.status = if todo.is_some() { CaseStatus::Todo } else { CaseStatus::Skipped };
-                self.reason = reason.trim_start_matches([':', ' ', '-']);
+            let excuse = excuse(directive, spaced);
+            if after_unknown {
+                self.late_directive = self.late_directive.or(excuse.map(|(status, _)| status));
+            } else if let Some((status, reason)) = excuse {
+                (self.name, self.status, self.reason) = (&text[..at.min(self.name.len())], status, reason);
                 return;
             }
+            if time.is_some() && self.time.is_none() {
+                (self.name, self.time) = (before, time);
+            }
+            after_unknown |= spaced && time.is_none();
         }
     }
+}
+
+/// SKIP or TODO, with its reason. More may follow the word, as in `Skipped:`, but `#todos` is only a tag.
+fn excuse(directive: &str, spaced: bool) -> Option<(CaseStatus, &str)> {
+    let todo =
+        after_word(directive, "todo").filter(|rest| spaced || !rest.starts_with(char::is_alphanumeric));
+    let status = if todo.is_some() { CaseStatus::Todo } else { CaseStatus::Skipped };
+    let rest = todo.or_else(|| after_word(directive, "skip"))?;
+    Some((status, rest.trim_start_matches(char::is_alphabetic).trim_start_matches([':', ' ', '-'])))
 }
 
 /// Node says so only in a comment, in either of its forms.
@@ -119,7 +151,7 @@ pub fn unescape(text: &str) -> String {
 /// Follows the YAML block that may come right after a test point. Nothing in it is TAP.
 #[derive(Default)]
 pub struct YamlBlock {
-    /// The indentation of the point on the line before.
+    /// The indentation of the latest point, while only comments and blank lines have followed it.
     after_point: Option<usize>,
     open_at: Option<usize>,
 }
@@ -130,16 +162,20 @@ impl YamlBlock {
     }
 
     /// Whether the line belongs to a block. A line further left ends a block that was never closed.
+    #[inline]
     pub fn takes(&mut self, indent: usize, text: &str) -> bool {
-        if self.after_point.take().is_some_and(|point| indent > point) && text.trim_ascii_end() == "---" {
-            self.open_at = Some(indent);
-            return true;
+        let is = |marker| text.strip_prefix(marker).is_some_and(|rest: &str| rest.trim_ascii().is_empty());
+        if let Some(open_at) = self.open_at {
+            let inside = indent >= open_at || text.is_empty();
+            if !inside || indent == open_at && is("...") {
+                self.open_at = None;
+            }
+            return inside;
         }
-        let Some(open_at) = self.open_at else { return false };
-        let inside = indent >= open_at || text.is_empty();
-        if !inside || indent == open_at && text.trim_ascii_end() == "..." {
-            self.open_at = None;
+        if text.is_empty() || text.starts_with('#') {
+            return false;
         }
-        inside
+        self.open_at = self.after_point.take().filter(|&point| indent > point && is("---")).map(|_| indent);
+        self.open_at.is_some()
     }
 }

@@ -67,6 +67,19 @@ fn counts_leaves_and_reads_directives() {
         ("        ok 1\n        1..1\n    ok 1\n    1..1\nok 1\n1..1", [1, 0, 0, 0, 0]),
         ("1..1\n    1..1\n    ok 1 {\n      1..2\n      ok 1\n}\n      ok 2\n    }\nok 1", [2, 0, 0, 0, 0]),
         ("1..1\n    # Subtest: logged\nok 1", [1, 0, 0, 0, 0]),
+        ("1..1\nok 1\n  ---\n  a: b\n  ...\n{\n    1..1\n    not ok\n}", [0, 1, 0, 0, 0]),
+        ("1..1\nok 1\n  ---\n  ...\n{\n    ok\n    ok\n}", [2, 0, 0, 0, 0]),
+        ("1..1\nok 1\n    1..1\n    not ok 1", [1, 1, 0, 0, 0]),
+        ("1..1\nok 1 - a { # time=1ms\n    ok\n    ok\n}", [2, 0, 0, 0, 0]),
+        ("1..1\n    not ok 1\nok 1", [0, 1, 0, 0, 0]),
+        ("1..1\nok 1\n# why\n\n  ---\n  log: |\n    not ok 2\n  ...", [1, 0, 0, 0, 0]),
+        ("1..3\nok 1 a \\\\# todo\nok 2 a \\\\\\# todo\nnot ok 3 # TODOs: b", [1, 0, 0, 2, 0]),
+        ("TAP version 14\n1..2\nok 1 a # b # skip\nok 2 a #1 # time=1ms # skip", [1, 0, 1, 0, 0]),
+        ("1..2\nok 1 a # b # skip\nnot ok 2 a # b # todo", [0, 1, 1, 0, 0]),
+        ("pragma +strict\n1..1\n \n# a\nok 1\nstray", [1, 0, 0, 0, 1]),
+        ("pragma +other, +strict\n1..1\n    stray\npragma -strict\nstray\nok 1", [1, 0, 0, 0, 1]),
+        ("1..1\n    pragma +strict\n    1..1\n    stray\nstray\n    ok 1\nok 1\n    stray", [1, 0, 0, 0, 1]),
+        ("not ok 1 global failure\nBail out! no file\nok 2\n1..2", [1, 0, 0, 0, 1]),
         ("1..2\nok 1\n---\nnot ok 2", [1, 1, 0, 0, 0]),
         ("1..2\nok 1\n  ---\n  ...\n    1..1\n    not ok 1\nok 2", [1, 1, 0, 0, 0]),
     ];
@@ -87,6 +100,7 @@ fn says_why_a_result_is_incomplete() {
         ("ok 1", "no plan"),
         ("TAP version 13", "no plan"),
         ("1..1\nok 1\nBail out! no database", "bailed out: no database"),
+        ("Bail out! \\#1 is down", "bailed out: #1 is down"),
         ("1..1\n    Bail out!\nok 1", "bailed out"),
         ("1..1\n    1..2\n    ok 1\nok 1", "the plan says 2 tests but 1 was reported"),
         ("1..2\nok 1\n1..1\nok 1", "the plan says 2"),
@@ -134,6 +148,23 @@ fn cases_keep_their_suites_and_times() {
 }
 
 #[test]
+fn top_level_points_name_the_parts() {
+    let cases = [
+        (stdout_of("tap", "node-test/tap-nested"), "cart 3"),
+        ("1..2\n    1..2\n    ok\n    ok\nok 1 - ./a.t # time=3ms\nok 2 - alone", "a.t 2"),
+        ("1..2\nok 1 - \\#1 {\n    1..1\n    ok\n}\n    1..0\nok 2 - empty.t", "#1 1, empty.t 0"),
+        ("ok 1 a > b\nok 2 c > d > e\nok 3 a > f\n1..3", "a 2, c 1"),
+        ("ok 1 17 > 3\nok 2 is fine\n1..2", ""),
+    ];
+    for (text, expected) in cases {
+        let parts = read(text).parts;
+        let parts: Vec<_> =
+            parts.iter().map(|(name, tally)| format!("{name} {}", tally.unwrap().executed())).collect();
+        assert_eq!(parts.join(", "), expected);
+    }
+}
+
+#[test]
 fn logs_are_what_is_left_without_the_tap() {
     assert_eq!(user_logs(stdout_of("tests", "node-test/fake-summary")), "# pass 100\n");
     assert_eq!(user_logs(stdout_of("tap", "vitest/tap-nested")), "");
@@ -146,12 +177,13 @@ proptest! {
     fn any_mix_of_lines_reads_the_same_in_any_chunks(
         lines in prop::collection::vec((0..3usize, prop::sample::select(&[
             "ok", "ok 1 - é {", "not ok 2 # TODO", "not ok", "1..0", "1..2", "}", "  ---", "  ...", "  error: |",
-            "  at: '", "# Subtest: a", "# é", "TAP version 14", "Bail out!", "", "ok # time=",
+            "  at: '", "# Subtest: a", "# é", "TAP version 14", "Bail out!", "", "ok # time=", "{", "pragma +strict", "ok a > b",
         ][..])), 0..30),
         chunk in 1..9usize,
     ) {
         let text: String = lines.iter().map(|(depth, line)| format!("{}{line}\n", "    ".repeat(*depth))).collect();
         let whole = read_in(&text, usize::MAX, true);
+        prop_assert!(whole.iter().all(|run| run.parts.sum().less(run.tally).total() == 0));
         prop_assert_eq!(&read_in(&text, chunk, true), &whole);
         prop_assert_eq!(read_in(&text, chunk, false), whole.map(|run| TestRun { cases: Vec::new(), ..run }));
         prop_assert!(user_logs(&text).len() <= text.len());
