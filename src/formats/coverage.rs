@@ -45,7 +45,7 @@ fn read_cobertura(input: impl BufRead) -> Result<Coverage, String> {
     let mut coverage = Coverage::empty("cobertura");
     // A method repeats lines that its class also lists.
     let mut in_method = false;
-    xml::walk(input, |node| {
+    xml::walk(input, false, |node| {
         match node {
             // Clover has the same root, and stamps it `generated`.
             Node::Open(root)
@@ -57,7 +57,7 @@ fn read_cobertura(input: impl BufRead) -> Result<Coverage, String> {
             Node::Close("method") => in_method = false,
             Node::Open(element) if element.name == "line" && !in_method => {
                 let [hits] = element.get(["hits"])?;
-                coverage.add(1, hits.is_some_and(|hits| is_positive(&hits)));
+                coverage.add(1, hits.is_some_and(is_positive));
             }
             _ => {}
         }

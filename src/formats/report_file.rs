@@ -10,8 +10,12 @@ const BUFFER_BYTES: usize = 32 * 1024;
 
 /// Gives valid UTF-8, with no byte order mark, from UTF-8 or UTF-16. Other bytes become U+FFFD.
 pub fn decoded(input: impl Read) -> impl BufRead {
-    let decoder =
-        DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).strip_bom(true).build(input);
+    let decoder = DecodeReaderBytesBuilder::new()
+        .encoding(Some(UTF_8))
+        .bom_override(true)
+        .strip_bom(true)
+        .build_with_buffer(input, vec![0; BUFFER_BYTES])
+        .expect("the buffer holds a character");
     BufReader::with_capacity(BUFFER_BYTES, decoder)
 }
 

@@ -5,6 +5,7 @@ use std::io::BufRead;
 
 use quick_xml::Reader;
 use quick_xml::errors::{Error, IllFormedError, SyntaxError};
+use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 
 use super::report_file::unreadable;
@@ -34,18 +35,22 @@ pub struct Element<'a> {
     pub name: &'a str,
     /// 0 for a root.
     pub depth: usize,
+    /// It was written `<a/>`.
+    pub is_empty: bool,
     tag: &'a BytesStart<'a>,
 }
 
 impl<'a> Element<'a> {
     /// The values of these attributes, still escaped.
-    #[inline]
-    pub fn get<const N: usize>(&self, names: [&str; N]) -> Result<[Option<Cow<'a, str>>; N], String> {
-        let mut values = [const { None }; N];
+    #[inline(always)]
+    pub fn get<const N: usize>(&self, names: [&str; N]) -> Result<[Option<&'a str>; N], String> {
+        let mut values = [None; N];
         for attribute in self.tag.attributes().with_checks(false) {
-            let attribute = attribute.map_err(|_| self.bad_attribute())?;
-            if let Some(at) = names.iter().position(|name| *name == attribute.key.0)
-                && values[at].replace(attribute.value).is_some()
+            let Ok(Attribute { key, value: Cow::Borrowed(value) }) = attribute else {
+                return Err(self.bad_attribute());
+            };
+            if let Some(at) = names.iter().position(|name| *name == key.0)
+                && values[at].replace(value).is_some()
             {
                 return Err(self.bad_attribute());
             }
@@ -59,6 +64,7 @@ impl<'a> Element<'a> {
         found.eq(names.iter().copied().map(Ok))
     }
 
+    #[cold]
     fn bad_attribute(&self) -> String {
         malformed(format!("a <{}> has an attribute that is badly quoted or given twice", self.name))
     }
@@ -70,12 +76,18 @@ pub fn unescaped(value: &str) -> String {
     quick_xml::escape::unescape(value).unwrap_or(value.into()).into_owned()
 }
 
-/// Shows `visit` each node. An error gives the cause in plain words.
+/// Shows `visit` each node. Blanks between tags are passed over sooner unless `whole_text` is set.
+/// An error gives the cause in plain words.
 #[inline]
-pub fn walk(input: impl BufRead, mut visit: impl FnMut(Node) -> Result<(), String>) -> Result<(), String> {
+pub fn walk(
+    input: impl BufRead,
+    whole_text: bool,
+    mut visit: impl FnMut(Node) -> Result<(), String>,
+) -> Result<(), String> {
     let mut reader = Reader::from_reader(input.take(0));
     // Runners copy a test's output into their reports with little care.
     reader.config_mut().allow_dangling_amp = true;
+    reader.config_mut().trim_text_start = !whole_text;
     let (mut buffer, mut depth) = (Vec::new(), 0);
     let mut lack = Some("it is empty");
     loop {
@@ -87,7 +99,7 @@ pub fn walk(input: impl BufRead, mut visit: impl FnMut(Node) -> Result<(), Strin
         }
         match event.as_ref().map_err(cause)? {
             event @ (Event::Start(tag) | Event::Empty(tag)) => {
-                let name = tag.local_name().into_inner();
+                let name = local_name(tag.name().0);
                 if name.is_empty() || tag.name().0.len() > MAX_NAME_BYTES {
                     return Err(malformed("a `<` starts no element"));
                 }
@@ -95,15 +107,16 @@ pub fn walk(input: impl BufRead, mut visit: impl FnMut(Node) -> Result<(), Strin
                     return Err(format!("its elements nest more than {MAX_DEPTH} deep"));
                 }
                 lack = None;
-                visit(Node::Open(Element { name, depth, tag }))?;
-                match event {
-                    Event::Empty(_) => visit(Node::Close(name))?,
-                    _ => depth += 1,
+                let is_empty = matches!(event, Event::Empty(_));
+                visit(Node::Open(Element { name, depth, is_empty, tag }))?;
+                match is_empty {
+                    true => visit(Node::Close(name))?,
+                    false => depth += 1,
                 }
             }
             Event::End(tag) => {
                 depth -= 1;
-                visit(Node::Close(tag.local_name().into_inner()))?;
+                visit(Node::Close(local_name(tag.name().0)))?;
             }
             Event::Eof if depth > 0 => return Err(TRUNCATED.into()),
             Event::Eof => return lack.map_or(Ok(()), |lack| Err(lack.into())),
@@ -122,6 +135,11 @@ pub fn walk(input: impl BufRead, mut visit: impl FnMut(Node) -> Result<(), Strin
             Event::Decl(_) | Event::PI(_) | Event::DocType(_) => {}
         }
     }
+}
+
+/// quick-xml's own sets up a search, which costs more than a short name does.
+fn local_name(name: &str) -> &str {
+    name.bytes().rposition(|byte| byte == b':').map_or(name, |colon| &name[colon + 1..])
 }
 
 fn cause(error: &Error) -> String {

@@ -21,7 +21,7 @@ use crate::words::counted;
 /// The error gives the cause in plain words.
 pub fn read(input: impl Read, keep_cases: bool) -> Result<TestRun, String> {
     let mut report = Report { keep_cases, ..Report::default() };
-    xml::walk(decoded(input), |node| {
+    xml::walk(decoded(input), keep_cases, |node| {
         match node {
             Node::Open(element) => return report.open(&element),
             Node::Close(name) => report.close(name),
@@ -125,21 +125,21 @@ impl Report {
             "skipped",
             "disabled",
         ])?;
-        let [tests, failures, errors, skipped, disabled] = counts.map(|count| count.and_then(|c| claim(&c)));
+        let [tests, failures, errors, skipped, disabled] = counts.map(|count| count.and_then(claim));
         let both = |a: Option<u64>, b: Option<u64>| a.unwrap_or(0).saturating_add(b.unwrap_or(0));
         // A suite's time includes that of the suites in it.
-        let time = time.and_then(|time| milliseconds(&time));
+        let time = time.and_then(milliseconds);
         if let Some(time) = time.filter(|_| !self.suites.iter().any(|suite| suite.timed)) {
             *self.run.duration_ms.get_or_insert(0.0) += time;
         }
-        let date = timestamp.and_then(|text| latest_meaning(&text, || element.has_exactly(&GRADLE_SUITE)));
+        let date = timestamp.and_then(|text| latest_meaning(text, || element.has_exactly(&GRADLE_SUITE)));
         self.run.dated_no_later_than = self.run.dated_no_later_than.max(date);
         let name = name.filter(|_| element.name == "testsuite").unwrap_or_default();
         let home = match (file.filter(|file| !file.is_empty()), self.suites.last().map(|outer| outer.home)) {
-            (Some(file), _) => Home::File(self.parts.number_of(&file)),
+            (Some(file), _) => Home::File(self.parts.number_of(file)),
             (None, Some(outer)) if outer != Home::Suite(UNNAMED) => outer,
-            _ if is_test_file(&name) => Home::File(self.parts.number_of(&name)),
-            _ => Home::Suite(self.parts.number_of(&name)),
+            _ if is_test_file(name) => Home::File(self.parts.number_of(name)),
+            _ => Home::Suite(self.parts.number_of(name)),
         };
         self.suites.push(Suite {
             name: name[..name.floor_char_boundary(xml::MAX_VALUE_BYTES)].into(),

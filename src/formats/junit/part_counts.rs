@@ -1,6 +1,6 @@
 //! The tests of each file, class or suite in a report.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::formats::trace::{MAX_NAME_BYTES, part_named};
 use crate::formats::xml::unescaped;
@@ -12,13 +12,13 @@ pub const UNNAMED: usize = 0;
 
 /// Parts are numbered as they are first seen, and their names are tidied only at the end.
 pub struct PartCounts {
-    numbers: HashMap<Box<str>, usize>,
+    numbers: FxHashMap<Box<str>, usize>,
     tallies: Vec<Tally>,
 }
 
 impl Default for PartCounts {
     fn default() -> Self {
-        Self { numbers: HashMap::from([("".into(), UNNAMED)]), tallies: vec![Tally::default()] }
+        Self { numbers: FxHashMap::from_iter([("".into(), UNNAMED)]), tallies: vec![Tally::default()] }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::part_counts::{PartCounts, UNNAMED};
 use crate::formats::stand_in::{is_broken_setup, is_test_file};
-use crate::formats::trace::location_in;
+use crate::formats::trace::{MAX_NAME_BYTES, location_in};
 use crate::formats::xml::{Element, MAX_VALUE_BYTES, unescaped};
 use crate::formats::{Case, CaseStatus};
 
@@ -28,31 +28,9 @@ pub struct Testcase {
     stand_in: bool,
     /// Surefire leaves the name empty when a class fails as a whole.
     stands_for_class: bool,
-    /// Kept to be looked at if the entry fails.
-    name: Name,
+    /// Still escaped. Kept to be looked at if a child says that the entry failed.
+    name: String,
     details: Option<Box<Details>>,
-}
-
-/// The start of a name, held without allocating.
-struct Name([u8; 96], usize);
-
-impl Default for Name {
-    fn default() -> Self {
-        Self([0; 96], 0)
-    }
-}
-
-impl Name {
-    fn new(full: &str) -> Self {
-        let mut name = Self::default();
-        name.1 = full.floor_char_boundary(name.0.len());
-        name.0[..name.1].copy_from_slice(&full.as_bytes()[..name.1]);
-        name
-    }
-
-    fn text(&self) -> String {
-        unescaped(&String::from_utf8_lossy(&self.0[..self.1]))
-    }
 }
 
 #[derive(Default)]
@@ -74,8 +52,8 @@ pub fn milliseconds(seconds: &str) -> Option<f64> {
 
 impl Testcase {
     pub fn new(element: &Element, home: Home, parts: &mut PartCounts, keep: bool) -> Result<Self, String> {
-        let values = element.get(["name", "classname", "time", "file", "line", "status", "result"])?;
-        let [name, class, time, file, line, status, result] = values.each_ref().map(Option::as_deref);
+        let [name, class, time, file, line, status, result] =
+            element.get(["name", "classname", "time", "file", "line", "status", "result"])?;
         let mut case = Self::default();
         status.into_iter().chain(result).for_each(|status| case.read_status(status));
         case.instant = time == Some("0");
@@ -86,7 +64,9 @@ impl Testcase {
         let names_file = class.is_some() && own_class.is_none() && is_test_file(name);
         case.stand_in = names_file || class.is_some_and(|class| class.ends_with("loader._FailedTest"));
         case.stands_for_class = name.is_empty() && class.is_some();
-        case.name = Name::new(name);
+        if !element.is_empty {
+            case.name = name[..name.floor_char_boundary(MAX_NAME_BYTES)].into();
+        }
         let given = |text: &&str| !text.trim_ascii().is_empty();
         case.part = match (file.filter(given), home, own_class.filter(given)) {
             (Some(file), ..) => parts.number_of(file),
@@ -124,18 +104,18 @@ impl Testcase {
                 let before_body = ["collection failure", "failed on setup with"];
                 self.stand_in |= before_body.iter().any(|start| message.starts_with(start))
                     || self.stands_for_class
-                    || is_broken_setup(&self.name.text());
+                    || is_broken_setup(&unescaped(&self.name));
                 self.has_failure = true;
-                self.open_body(&message);
+                self.open_body(message);
             }
             "skipped" => {
                 let [message, kind] = child.get(["message", "type"])?.map(Option::unwrap_or_default);
                 let todo = kind == "todo" || message == "TODO";
                 self.not_run = Some(if todo { CaseStatus::Todo } else { CaseStatus::Skipped });
-                self.open_body(&message);
+                self.open_body(message);
             }
             // PHPUnit's entry for a class without tests.
-            "warning" => self.stand_in |= self.name.text() == "Warning",
+            "warning" => self.stand_in |= self.name == "Warning",
             _ => {}
         }
         Ok(())
