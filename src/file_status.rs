@@ -1,12 +1,13 @@
 //! What the file system says of a file without reading it.
 
+use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-pub use platform::{Reader, is_link_cycle};
+pub use platform::is_link_cycle;
 
 /// Without a change time that only the kernel sets, an edit can leave the status as it was.
 pub const SHOWS_EVERY_EDIT: bool = cfg!(unix);
@@ -45,7 +46,22 @@ impl Status {
 
     /// Describes what a symlink leads to.
     pub fn of_target(path: &Path) -> io::Result<Status> {
-        platform::of_target(path)
+        platform::convert(&fs::metadata(path)?)
+    }
+
+    /// Describes a symlink itself.
+    pub fn of(path: &Path) -> io::Result<Status> {
+        platform::convert(&fs::symlink_metadata(path)?)
+    }
+
+    /// On Unix this looks up one name in an open directory, which is much cheaper than a whole path.
+    /// On Windows a directory's own copy of the status can be out of date.
+    pub fn of_child(child: &DirEntry) -> io::Result<Status> {
+        if cfg!(unix) { platform::convert(&child.metadata()?) } else { Status::of(&child.path()) }
+    }
+
+    pub fn is_file(&self) -> bool {
+        matches!(self.kind, Kind::File | Kind::Executable)
     }
 
     /// Until then a second edit could be stamped with the same time as the last one.
@@ -69,104 +85,57 @@ impl Status {
 
 #[cfg(unix)]
 mod platform {
-    use std::fs::File;
+    use std::os::unix::fs::MetadataExt;
 
-    use bstr::ByteSlice;
-    use nix::fcntl::AtFlags;
     use nix::libc;
-    use nix::sys::stat::{FileStat, fstatat, stat};
 
     use super::*;
-
-    /// Reads the status of paths under one directory, without following a final symlink.
-    pub struct Reader<'a> {
-        root: &'a Path,
-        /// Looking up one name in an open directory is much cheaper than resolving a whole path.
-        parent: Option<(Vec<u8>, File)>,
-    }
-
-    impl Reader<'_> {
-        pub fn new(root: &Path) -> Reader<'_> {
-            Reader { root, parent: None }
-        }
-
-        pub fn read(&mut self, path: &[u8]) -> io::Result<Status> {
-            let (parent, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
-            let (_, directory) = match &mut self.parent {
-                Some(open) if open.0 == parent => open,
-                // The final slash makes this fail, not block, if a FIFO has taken the directory's place.
-                other => other.insert((parent.to_vec(), File::open(self.root.join(parent.to_path_lossy()))?)),
-            };
-            Ok(convert(&fstatat(&*directory, name, AtFlags::AT_SYMLINK_NOFOLLOW)?))
-        }
-    }
-
-    pub fn of_target(path: &Path) -> io::Result<Status> {
-        Ok(convert(&stat(path)?))
-    }
 
     pub fn is_link_cycle(error: &io::Error) -> bool {
         error.raw_os_error() == Some(libc::ELOOP)
     }
 
-    fn convert(stat: &FileStat) -> Status {
+    pub fn convert(about: &Metadata) -> io::Result<Status> {
         let nanos = |seconds: i64, nanos: i64| seconds.saturating_mul(NANOS_PER_SECOND).saturating_add(nanos);
-        Status {
-            kind: match stat.st_mode & libc::S_IFMT {
-                libc::S_IFREG if stat.st_mode & libc::S_IXUSR != 0 => Kind::Executable,
-                libc::S_IFREG => Kind::File,
-                libc::S_IFLNK => Kind::Symlink,
-                libc::S_IFDIR => Kind::Directory,
-                _ => Kind::Special,
-            },
-            size: stat.st_size.cast_unsigned(),
-            inode: stat.st_ino,
-            modified_ns: nanos(stat.st_mtime, stat.st_mtime_nsec),
-            changed_ns: nanos(stat.st_ctime, stat.st_ctime_nsec),
-        }
+        Ok(Status {
+            kind: kind(about, about.mode() & 0o100 != 0),
+            size: about.len(),
+            inode: about.ino(),
+            modified_ns: nanos(about.mtime(), about.mtime_nsec()),
+            changed_ns: nanos(about.ctime(), about.ctime_nsec()),
+        })
     }
 }
 
 #[cfg(not(unix))]
 mod platform {
-    use std::fs::{self, Metadata};
-
-    use bstr::ByteSlice;
-
     use super::*;
-
-    /// Reads the status of paths under one directory, without following a final symlink.
-    pub struct Reader<'a>(&'a Path);
-
-    impl Reader<'_> {
-        pub fn new(root: &Path) -> Reader<'_> {
-            Reader(root)
-        }
-
-        pub fn read(&mut self, path: &[u8]) -> io::Result<Status> {
-            convert(&fs::symlink_metadata(self.0.join(path.to_path_lossy()))?)
-        }
-    }
-
-    pub fn of_target(path: &Path) -> io::Result<Status> {
-        convert(&fs::metadata(path)?)
-    }
 
     pub fn is_link_cycle(error: &io::Error) -> bool {
         const ERROR_CANT_RESOLVE_FILENAME: i32 = 1921;
         error.raw_os_error() == Some(ERROR_CANT_RESOLVE_FILENAME)
     }
 
-    fn convert(metadata: &Metadata) -> io::Result<Status> {
-        let since_epoch = metadata.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    pub fn convert(about: &Metadata) -> io::Result<Status> {
+        let since_epoch = about.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let modified_ns = since_epoch.as_nanos().try_into().unwrap_or(i64::MAX);
-        let kind = match metadata.file_type() {
-            kind if kind.is_symlink() => Kind::Symlink,
-            kind if kind.is_dir() => Kind::Directory,
-            kind if kind.is_file() => Kind::File,
-            _ => Kind::Special,
-        };
-        Ok(Status { kind, size: metadata.len(), inode: 0, modified_ns, changed_ns: modified_ns })
+        Ok(Status {
+            kind: kind(about, false),
+            size: about.len(),
+            inode: 0,
+            modified_ns,
+            changed_ns: modified_ns,
+        })
+    }
+}
+
+fn kind(about: &Metadata, may_execute: bool) -> Kind {
+    match about.file_type() {
+        kind if kind.is_file() && may_execute => Kind::Executable,
+        kind if kind.is_file() => Kind::File,
+        kind if kind.is_symlink() => Kind::Symlink,
+        kind if kind.is_dir() => Kind::Directory,
+        _ => Kind::Special,
     }
 }
 

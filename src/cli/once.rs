@@ -12,7 +12,7 @@ use super::single::{conclude, or_report};
 use crate::error::Error;
 use crate::once::{self, OnceOptions};
 use crate::render::history::nothing_yet;
-use crate::render::once::{closing_line, event_line, explanation};
+use crate::render::once::{closing_line, explanation, running_line};
 
 #[derive(Args)]
 pub struct OnceFlags {
@@ -65,8 +65,7 @@ pub async fn once(mut flags: OnceFlags, command: Vec<OsString>, context: &Contex
             context.console.stderr(&line).await;
         }
     };
-    let work =
-        once::once(&spec, &options, &context.control, move |event| _ = sender.send(event_line(&event)));
+    let work = once::once(&spec, &options, &context.control, move |due| _ = sender.send(running_line(due)));
     let mut reporters = Reporters::new(options.report.as_deref())?;
     let result = or_report(tokio::join!(work, say).0, &spec, &mut reporters, context).await?;
     if flags.run.options.json {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::Doubt;
+use super::CannotSkip;
 use crate::error::Error;
 use crate::process::Control;
 
-/// Long enough for cancelled work to notice, and to end the git processes that it started.
+/// Long enough for cancelled work to notice, and to end the processes that it started.
 const CANCEL_GRACE: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Default)]
@@ -20,20 +20,20 @@ impl Cancel {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    pub fn check(&self) -> Result<(), Doubt> {
-        if self.0.load(Ordering::Relaxed) { Err(Doubt::Interrupted) } else { Ok(()) }
+    pub fn check(&self) -> Result<(), CannotSkip> {
+        if self.0.load(Ordering::Relaxed) { Err(CannotSkip::Interrupted) } else { Ok(()) }
     }
 }
 
 /// Stops the blocking work behind a future when the run is interrupted, or the future is dropped.
-pub struct Interruptible<'a> {
-    control: &'a Control,
+pub struct Interruptible {
+    control: Control,
     pub cancel: Cancel,
 }
 
-impl Interruptible<'_> {
-    pub fn new(control: &Control) -> Interruptible<'_> {
-        Interruptible { control, cancel: Cancel::default() }
+impl Interruptible {
+    pub fn new(control: &Control) -> Interruptible {
+        Interruptible { control: control.clone(), cancel: Cancel::default() }
     }
 
     pub async fn run<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
@@ -49,7 +49,7 @@ impl Interruptible<'_> {
     }
 }
 
-impl Drop for Interruptible<'_> {
+impl Drop for Interruptible {
     fn drop(&mut self) {
         self.cancel.request();
     }

@@ -1,26 +1,12 @@
 //! Which of the results known for a key decides. Pure: it reads and writes nothing.
 
-use super::store::{LocalResult, Record, Sighting};
-use crate::outcome::Check;
-
-/// What the shared store answered just now.
-#[derive(Clone)]
-pub struct SharedAnswer {
-    pub store: String,
-    pub record: Option<Record>,
-}
-
-impl SharedAnswer {
-    pub fn sighting(&self) -> Sighting {
-        Sighting { store: self.store.clone(), record: self.record.as_ref().map(Record::fingerprint) }
-    }
-}
+use super::store::{Details, LocalResult, Record, SharedAnswer};
 
 #[derive(Debug, PartialEq)]
-pub enum Finding<'a> {
+pub enum Decision<'a> {
     Nothing,
-    /// With its checks, if it ran here.
-    Pass(&'a Record, Option<&'a [Check]>),
+    /// With its details, if it ran here.
+    Pass(&'a Record, Option<&'a Details>),
     PassWithOtherOutputs(&'a Record),
     Failure(&'a Record),
 }
@@ -30,12 +16,12 @@ pub fn decide<'a>(
     local: Option<&'a LocalResult>,
     shared: Option<&'a SharedAnswer>,
     outputs: &str,
-) -> Finding<'a> {
-    let mut standing: Vec<(&Record, Option<&[Check]>)> = Vec::new();
+) -> Decision<'a> {
+    let mut standing: Vec<(&Record, Option<&Details>)> = Vec::new();
     standing.extend(
         local
             .filter(|local| !is_superseded(local, shared))
-            .map(|local| (&local.record, Some(&local.checks[..]))),
+            .map(|local| (&local.record, Some(&local.details))),
     );
     standing.extend(
         shared
@@ -45,11 +31,11 @@ pub fn decide<'a>(
 
     // Of two results whose order is unknown, the failure decides.
     if let Some((failure, _)) = standing.iter().find(|(record, _)| !record.is_pass()) {
-        return Finding::Failure(failure);
+        return Decision::Failure(failure);
     }
     match standing.iter().find(|(pass, _)| pass.outputs == outputs) {
-        Some((pass, checks)) => Finding::Pass(pass, *checks),
-        None => standing.first().map_or(Finding::Nothing, |(pass, _)| Finding::PassWithOtherOutputs(pass)),
+        Some((pass, details)) => Decision::Pass(pass, *details),
+        None => standing.first().map_or(Decision::Nothing, |(pass, _)| Decision::PassWithOtherOutputs(pass)),
     }
 }
 
@@ -80,28 +66,28 @@ mod tests {
     fn here(state: State, at: u64, before: Option<&SharedAnswer>) -> LocalResult {
         LocalResult {
             record: Record::sample(state, at),
-            checks: Vec::new(),
+            details: Details::default(),
             shared_before: before.map(SharedAnswer::sighting),
         }
     }
 
     fn skips(local: &LocalResult, shared: &SharedAnswer) -> bool {
-        matches!(decide(Some(local), Some(shared), "outputs"), Finding::Pass(..))
+        matches!(decide(Some(local), Some(shared), "outputs"), Decision::Pass(..))
     }
 
     #[test]
     fn only_a_pass_with_its_outputs_skips() {
-        assert_eq!(decide(None, None, "outputs"), Finding::Nothing);
+        assert_eq!(decide(None, None, "outputs"), Decision::Nothing);
         for state in [DidNotRun, RanAndFailed, RanAndFailedWrongly] {
-            assert!(matches!(decide(Some(&here(state, 1, None)), None, "outputs"), Finding::Failure(_)));
+            assert!(matches!(decide(Some(&here(state, 1, None)), None, "outputs"), Decision::Failure(_)));
             assert!(matches!(
                 decide(None, Some(&store("s", Some((state, 1)))), "outputs"),
-                Finding::Failure(_)
+                Decision::Failure(_)
             ));
         }
         let pass = here(RanAndPassed, 1, None);
-        assert!(matches!(decide(Some(&pass), None, "outputs"), Finding::Pass(_, Some(_))));
-        assert!(matches!(decide(Some(&pass), None, "edited"), Finding::PassWithOtherOutputs(_)));
+        assert!(matches!(decide(Some(&pass), None, "outputs"), Decision::Pass(_, Some(_))));
+        assert!(matches!(decide(Some(&pass), None, "edited"), Decision::PassWithOtherOutputs(_)));
         assert!(skips(&pass, &store("s", None)));
     }
 

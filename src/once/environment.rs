@@ -2,8 +2,8 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use super::Doubt;
 use crate::spec::is_same_variable;
 
 #[derive(Clone)]
@@ -37,7 +37,23 @@ impl Environment {
         self.text(name).is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
     }
 
-    pub(super) fn find_program(&self, name: &str) -> Result<PathBuf, Doubt> {
-        which::which_in(name, self.var("PATH"), &self.cwd).map_err(|_| Doubt::Git("it is not on PATH".into()))
+    pub fn search_path(&self) -> Vec<PathBuf> {
+        self.var("PATH")
+            .iter()
+            .flat_map(std::env::split_paths)
+            .map(|directory| self.cwd.join(directory))
+            .collect()
+    }
+
+    /// As the command would find it.
+    pub fn find_program(&self, name: impl AsRef<OsStr>) -> Option<PathBuf> {
+        which::which_in(name, self.var("PATH"), &self.cwd).ok().map(|found| self.cwd.join(found))
+    }
+
+    /// `program`, to be run in the command's directory with the command's variables.
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.cwd).env_clear().envs(self.vars.iter().cloned());
+        command
     }
 }

@@ -1,13 +1,15 @@
-//! Reading, replacing and pruning the small files that `once` keeps.
+//! Reading files, and pruning those that `once` keeps.
 
 use std::cmp::Reverse;
 use std::fs;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
-use crate::atomic_file::{self, TEMPORARY_PREFIX};
+use super::Cancel;
+use crate::atomic_file::TEMPORARY_PREFIX;
 
+pub const READ_BYTES: usize = 64 << 10;
 /// A temporary file this old was left by a killed process.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
@@ -40,13 +42,30 @@ pub fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// Readers see the old content or the new, never a part. Nothing is synced: every format has a checksum.
-pub fn replace(directory: &Path, name: &str, content: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(directory)?;
-    atomic_file::replace(&directory.join(name), content, None)
+/// Every chunk but the last fills `buffer`, so the same bytes are always cut in the same places.
+pub fn read_chunks(
+    mut from: impl Read,
+    buffer: &mut [u8],
+    cancel: &Cancel,
+    mut each: impl FnMut(&[u8]),
+) -> io::Result<()> {
+    loop {
+        cancel.check().map_err(io::Error::other)?;
+        let mut filled = 0;
+        while filled < buffer.len()
+            && let read @ 1.. = from.read(&mut buffer[filled..])?
+        {
+            filled += read;
+        }
+        each(&buffer[..filled]);
+        if filled < buffer.len() {
+            return Ok(());
+        }
+    }
 }
 
 /// Removes the oldest files until the rest are within `bound`. The newest always stays.
+/// This is only tidying, so what cannot be seen or removed is left.
 pub fn prune(directory: &Path, bound: Bound) {
     let mut kept = Vec::new();
     for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
@@ -81,7 +100,7 @@ mod tests {
     fn pruned(names_and_ages: &[(&str, u64)], bound: Bound) -> Vec<String> {
         let directory = tempfile::tempdir().unwrap();
         for (name, age) in names_and_ages {
-            replace(directory.path(), name, b"0123456789").unwrap();
+            fs::write(directory.path().join(name), b"0123456789").unwrap();
             let file = File::options().write(true).open(directory.path().join(name)).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(*age)).unwrap();
         }

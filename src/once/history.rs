@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::name;
 use super::store::JournalEntry;
-use super::subject::in_this_repository;
+use super::{Environment, Repository, name};
 use crate::error::Error;
 use crate::outcome::State;
 use crate::process::Control;
@@ -35,7 +34,8 @@ pub struct CheckHistory {
 
 /// Of the repository that holds the current directory.
 pub async fn history(name: Option<&str>, control: &Control) -> Result<History, Error> {
-    let entries = in_this_repository(control, |_, local| local.journal().entries()).await?;
+    let repository = Repository::open_in(Environment::new(None, None), control).await?;
+    let entries = repository.read(|copy| copy.local.journal().entries()).await?;
     let name = name.map(name::make_from);
     let mut by_check: BTreeMap<(String, String), Vec<JournalEntry>> = BTreeMap::new();
     for entry in entries {

@@ -4,36 +4,32 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Environment;
-use super::job::{Job, Terms};
+use super::job::KeyInputs;
+use super::surroundings::Surroundings;
 
 /// Changes whenever a key's parts or their meaning do.
-const HASH_CONTEXT: &str = "didrun once key, format 1";
+const HASH_CONTEXT: &str = "didrun once key, format 2";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Key {
     pub repository: Option<String>,
-    pub terms: Terms,
-    /// Hashes of the values. An unset variable is not an empty one.
+    #[serde(rename = "terms")]
+    pub inputs: KeyInputs,
+    /// Hashes of the values of those that the user listed. An unset variable is not an empty one.
     pub variables: BTreeMap<String, Option<String>>,
-    /// The digest of the files.
+    /// Hashes of what the commands of `didrun.yaml` print.
+    #[serde(default)]
+    pub commands: BTreeMap<String, String>,
+    /// The digest of the sources.
     pub files: String,
+    /// Absent from a portable key, and from one that an older didrun stored.
+    #[serde(default)]
+    pub surroundings: Option<Surroundings>,
 }
 
 impl Key {
-    pub fn new(job: &Job, repository: Option<String>, files: &str, environment: &Environment) -> Key {
-        let hashed = |name: &String| {
-            (
-                name.clone(),
-                environment.var(name).map(|value| blake3::hash(value.as_encoded_bytes()).to_string()),
-            )
-        };
-        Key {
-            repository,
-            terms: job.terms.clone(),
-            variables: job.key_env.iter().map(hashed).collect(),
-            files: files.into(),
-        }
+    pub fn portable(&self) -> Key {
+        Key { surroundings: None, ..self.clone() }
     }
 
     pub fn hash(&self) -> String {

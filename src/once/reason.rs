@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::difference::Difference;
-use super::{Doubt, clock};
+use super::{CannotSkip, clock};
 use crate::outcome::State;
 use crate::words::{listed, one_line};
 
@@ -20,12 +20,12 @@ pub enum Reason {
     Pending,
     /// Names the files, if the pass was here.
     OutputsChanged(Vec<String>),
-    Doubt(Doubt),
+    CannotSkip(CannotSkip),
 }
 
-impl From<Doubt> for Reason {
-    fn from(doubt: Doubt) -> Reason {
-        Reason::Doubt(doubt)
+impl From<CannotSkip> for Reason {
+    fn from(problem: CannotSkip) -> Reason {
+        Reason::CannotSkip(problem)
     }
 }
 
@@ -52,7 +52,7 @@ impl fmt::Display for Reason {
                     listed(paths)
                 )
             }
-            Reason::Doubt(doubt) => write!(out, "{}", one_line(&doubt.to_string())),
+            Reason::CannotSkip(problem) => write!(out, "{}", one_line(&problem.to_string())),
         }
     }
 }

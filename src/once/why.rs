@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::attempt::Attempt;
 use super::job::Job;
-use super::subject::in_this_repository;
-use super::{Difference, Environment, Interruptible, OnceOptions, Reason, name};
+use super::repository::with_remarks;
+use super::{Difference, Environment, OnceOptions, Reason, Repository, name};
 use crate::error::Error;
 use crate::process::Control;
 use crate::spec::Spec;
@@ -24,49 +23,56 @@ pub struct Explanation {
 
 /// Explains the check that [`once`](super::once) would run for the same arguments.
 pub async fn why(spec: &Spec, options: &OnceOptions, control: &Control) -> Result<Explanation, Error> {
-    let (environment, job) = super::prepare(spec, options)?;
-    explain(environment, job, options.force, control).await
+    let job = Job::new(spec, options)?;
+    explain(&Repository::open(spec, control).await?, job, options.force).await
 }
 
 /// Explains each check of this repository as it was last asked for. Those in the current directory, if there
 /// are any, stand for all.
 pub async fn why_as_last_run(name: Option<&str>, control: &Control) -> Result<Vec<Explanation>, Error> {
-    let (tree, mut jobs) = in_this_repository(control, |tree, local| Ok((tree, local.jobs()))).await?;
+    let repository = Repository::open_in(Environment::new(None, None), control).await?;
+    let (root, here, mut jobs) = repository
+        .read(|copy| Ok((copy.tree.root.clone(), copy.tree.directory.clone(), copy.local.jobs()?)))
+        .await?;
     if let Some(name) = name.map(name::make_from) {
-        jobs.retain(|job| job.terms.name == name);
+        jobs.retain(|job| job.inputs.name == name);
     }
-    if jobs.iter().any(|job| job.terms.directory == tree.directory) {
-        jobs.retain(|job| job.terms.directory == tree.directory);
+    if jobs.iter().any(|job| job.inputs.directory == here) {
+        jobs.retain(|job| job.inputs.directory == here);
     }
-    jobs.sort_by_cached_key(|job| (job.terms.name.clone(), job.terms.directory.clone()));
+    jobs.retain(|job| root.join(&job.inputs.directory).is_dir());
+    jobs.sort_by_cached_key(|job| (job.inputs.directory.clone(), job.inputs.name.clone(), job.file.clone()));
     let mut explanations = Vec::new();
-    for job in jobs {
-        let cwd = tree.root().join(&job.terms.directory);
-        if cwd.is_dir() {
-            let directory =
-                Some(job.terms.directory.clone()).filter(|directory| *directory != tree.directory);
-            let explanation = explain(Environment::new(Some(&cwd), None), job, false, control).await?;
-            explanations.push(Explanation { directory, ..explanation });
+    for group in jobs.chunk_by(|a, b| a.inputs.directory == b.inputs.directory) {
+        let directory = &group[0].inputs.directory;
+        let repository =
+            Repository::open_in(Environment::new(Some(&root.join(directory)), None), control).await?;
+        for job in group {
+            let explanation = explain(&repository, job.clone(), false).await?;
+            explanations.push(Explanation {
+                directory: (*directory != here).then(|| directory.clone()),
+                ..explanation
+            });
         }
     }
     Ok(explanations)
 }
 
-async fn explain(
-    environment: Environment,
-    job: Job,
-    force: bool,
-    control: &Control,
-) -> Result<Explanation, Error> {
-    let work = Interruptible::new(control);
-    let name = job.terms.name.clone();
-    let mut attempt = Attempt::default();
-    let answer = work.run(attempt.find_proof(environment, job, force, work.cancel.clone())).await?;
-    let would_skip = answer.is_ok();
-    let (reason, difference) = match answer {
-        Ok(proof) => (proof.to_string(), None),
-        Err(Reason::NoPass(difference)) => (Reason::NoPass(None).to_string(), difference),
-        Err(reason) => (reason.to_string(), work.run(attempt.difference()).await?),
+async fn explain(repository: &Repository, job: Job, force: bool) -> Result<Explanation, Error> {
+    let assessment = repository.assess(job, force).await?;
+    let (reason, difference) = match &assessment.answer {
+        Ok(pass) => (pass.to_string(), None),
+        Err(Reason::NoPass(_)) => {
+            (Reason::NoPass(None).to_string(), repository.difference(&assessment).await?)
+        }
+        Err(reason) => (reason.to_string(), repository.difference(&assessment).await?),
     };
-    Ok(Explanation { name, directory: None, would_skip, reason, difference })
+    let Job { inputs, file, .. } = assessment.job;
+    Ok(Explanation {
+        name: file.map_or(inputs.name.clone(), |file| format!("{} of {file}", inputs.name)),
+        directory: None,
+        would_skip: assessment.answer.is_ok(),
+        reason: with_remarks(&reason, &assessment.remarks),
+        difference,
+    })
 }

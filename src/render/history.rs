@@ -2,7 +2,7 @@
 
 use crate::once::clock::{ago, span};
 use crate::once::{CheckHistory, History, JournalEntry, verb};
-use crate::words::one_line;
+use crate::words::{counted, one_line};
 
 /// `listed` is how many of each check's newest results to show.
 pub fn text(history: &History, listed: usize) -> String {
@@ -11,15 +11,16 @@ pub fn text(history: &History, listed: usize) -> String {
 }
 
 pub fn nothing_yet(name: Option<&str>) -> String {
-    format!("No check {}has run here yet.\n", name.map(|name| format!("called {name} ")).unwrap_or_default())
+    format!(
+        "No check {}has run here yet.\n",
+        name.map(|name| format!("called {} ", one_line(name))).unwrap_or_default()
+    )
 }
 
 fn check_text(check: &CheckHistory, listed: usize) -> String {
-    let CheckHistory { passed, failed, skipped, .. } = check;
     let (title, saved) = (title(&check.name, &check.directory), span(check.saved_ms));
     let flaky = if check.flaky { ", flaky" } else { "" };
-    let mut text =
-        format!("{title}: {passed} passed, {failed} failed, {skipped} skipped, {saved} saved{flaky}\n");
+    let mut text = format!("{title}: {}, {saved} saved{flaky}\n", totals(check));
     for entry in check.results.iter().rev().take(listed) {
         let count = entry.count.map(|count| format!("count {count}")).unwrap_or_default();
         let duration = format!("{}{}", if entry.skipped { "saved " } else { "" }, span(entry.duration_ms));
@@ -29,6 +30,12 @@ fn check_text(check: &CheckHistory, listed: usize) -> String {
         text += &format!("  and {earlier} earlier\n");
     }
     text
+}
+
+/// They count runs of the whole check, and say so, since they could be taken for tests.
+pub(super) fn totals(CheckHistory { passed, failed, skipped, .. }: &CheckHistory) -> String {
+    let runs = counted(passed + failed + skipped, "run");
+    format!("{passed} passed, {failed} failed, {skipped} skipped of {runs}")
 }
 
 pub(super) fn title(name: &str, directory: &str) -> String {

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::history::{result_word, title};
+use super::history::{result_word, title, totals};
 use crate::once::clock::{span, utc};
 use crate::once::{CheckHistory, History, JournalEntry};
 use crate::outcome::State;

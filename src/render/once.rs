@@ -2,15 +2,14 @@
 
 use super::history::title;
 use crate::once::clock::span;
-use crate::once::{Change, Event, Explanation, FileChange, OnceOutcome, Reason, verb};
+use crate::once::{ChangeKind, DueRun, Explanation, FileChange, OnceOutcome, Reason, verb};
 use crate::words::one_line;
 
 const LISTED_CHANGES: usize = 100;
 
-pub fn event_line(event: &Event) -> String {
-    let Event::Running { name, reason } = event;
-    let manner = if matches!(reason, Reason::Doubt(_)) { " without skipping" } else { "" };
-    format!("[didrun] {name} running{manner}: {reason}\n")
+pub fn running_line(due: &DueRun) -> String {
+    let manner = if matches!(due.reason, Reason::CannotSkip(_)) { " without skipping" } else { "" };
+    format!("[didrun] {} running{manner}: {}\n", due.name(), due.explained())
 }
 
 /// The skip, or what became of the run's result. `None` if there is nothing to add to the report.
@@ -18,15 +17,18 @@ pub fn closing_line(result: &OnceOutcome) -> Option<String> {
     let OnceOutcome { name, outcome, .. } = result;
     let flaky = if result.flaky { "; it is flaky, having both passed and failed on this code" } else { "" };
     if result.skipped {
-        return Some(format!("{name} skipped: {}{flaky}", result.reason));
+        let warning =
+            result.warning.as_ref().map(|warning| format!("; the pass was {warning}")).unwrap_or_default();
+        return Some(format!("{name} skipped: {}{flaky}{warning}", result.reason));
     }
+    let fall = result.fall.as_ref().map(|fall| format!(" with {fall}")).unwrap_or_default();
     let news = match &result.warning {
         Some(warning) => format!(", but was {warning}"),
         None if result.recorded && outcome.ok => "; it will not run again on this code".to_owned(),
-        None if result.flaky => String::new(),
+        None if result.flaky || result.fall.is_some() => String::new(),
         None => return None,
     };
-    Some(format!("{name} {} in {}{news}{flaky}", verb(outcome.state), span(outcome.duration_ms)))
+    Some(format!("{name} {} in {}{fall}{news}{flaky}", verb(outcome.state), span(outcome.duration_ms)))
 }
 
 pub fn explanation(Explanation { name, directory, would_skip, reason, difference }: &Explanation) -> String {
@@ -35,9 +37,9 @@ pub fn explanation(Explanation { name, directory, would_skip, reason, difference
     let Some(difference) = difference else { return headline + "\n" };
     let mut text = headline + ". Since its last pass:\n";
     for part in &difference.parts {
-        text += &format!("  changed  {}\n", one_line(&part.name));
-        if let Some((was, now)) = part.was.as_ref().zip(part.now.as_ref()) {
-            text += &format!("    was  {was}\n    now  {now}\n");
+        text += &format!("  changed  {part}\n");
+        if let Some((was, now)) = part.was.as_ref().zip(part.now.as_ref()).filter(|_| !part.is_brief) {
+            text += &format!("    was  {}\n    now  {}\n", one_line(was), one_line(now));
         }
     }
     let Some(files) = &difference.files else {
@@ -45,9 +47,9 @@ pub fn explanation(Explanation { name, directory, would_skip, reason, difference
     };
     for FileChange { change, path } in files.iter().take(LISTED_CHANGES) {
         let change = match change {
-            Change::Added => "added",
-            Change::Removed => "removed",
-            Change::Changed => "changed",
+            ChangeKind::Added => "added",
+            ChangeKind::Removed => "removed",
+            ChangeKind::Changed => "changed",
         };
         text += &format!("  {change:<9}{}\n", one_line(path));
     }

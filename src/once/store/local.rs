@@ -1,26 +1,37 @@
 //! What this clone remembers, in the repository's common git directory. docs/once-stores.md has the layout.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::envelope::{open_envelope, to_envelope};
 use super::journal::Journal;
 use super::record::Record;
-use super::sealed::{seal, unseal};
-use crate::once::Doubt;
+use super::shared::Sighting;
+use crate::once::CannotSkip;
+use crate::once::advice::Culprit;
 use crate::once::files::{self, Bound, unless_missing};
+use crate::once::identity::Created;
 use crate::once::job::Job;
 use crate::once::key::Key;
-use crate::once::tree::{Manifest, Snapshot};
+use crate::once::state_directory::StateDirectory;
+use crate::once::tree::{FileSet, Manifest};
 use crate::outcome::Check;
+use crate::parts::Parts;
 
-const RESULTS: Shelf = Shelf { name: "results", bound: Bound { files: 4096, bytes: 32 << 20 } };
-const JOBS: Shelf = Shelf { name: "jobs", bound: Bound { files: 1024, bytes: 16 << 20 } };
+const RESULTS: Shelf = Shelf { name: "results", bound: Bound { files: 32_768, bytes: 128 << 20 } };
+const JOBS: Shelf = Shelf { name: "jobs", bound: Bound { files: 16_384, bytes: 128 << 20 } };
 const PASSES: Shelf = Shelf { name: "passes", bound: JOBS.bound };
-const MANIFESTS: Shelf = Shelf { name: "manifests", bound: Bound { files: 256, bytes: 128 << 20 } };
+const HABITS: Shelf = Shelf { name: "habits", bound: JOBS.bound };
+const MANIFESTS: Shelf = Shelf { name: "manifests", bound: Bound { files: 512, bytes: 256 << 20 } };
 
+/// A result that would be larger is kept without its parts.
+const MAX_RESULT_BYTES: usize = 4 << 20;
+const PASSES_PER_JOB: usize = 8;
 const LOCAL_RECORD: &str = "the local record";
 
 #[derive(Clone, Copy)]
@@ -30,86 +41,153 @@ struct Shelf {
 }
 
 pub struct LocalStore {
-    directory: PathBuf,
+    directory: StateDirectory,
+    /// Once is enough, however many checks are recorded.
+    pruned: Mutex<BTreeSet<&'static str>>,
 }
 
-/// The newest result of a run on this machine, with what must not be shared.
+/// The newest result of a run on this machine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LocalResult {
     pub record: Record,
-    pub checks: Vec<Check>,
+    #[serde(flatten)]
+    pub details: Details,
     /// Absent if no shared store was in use, or it did not answer.
     pub shared_before: Option<Sighting>,
 }
 
-/// What a shared store held for a key. It orders results without trusting two machines' clocks.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sighting {
-    pub store: String,
-    /// The record's fingerprint, if there was one.
-    pub record: Option<String>,
+/// What a skip replays, and must not be shared.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    pub checks: Vec<Check>,
+    pub parts: Parts,
+}
+
+/// Kept to say what has changed since.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct PastPass {
+    #[serde(flatten)]
+    pub key: Key,
+    pub count: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PastPasses {
+    #[serde(flatten)]
+    newest: PastPass,
+    #[serde(default)]
+    earlier: Vec<PastPass>,
+}
+
+/// What a check's earlier runs have shown. Losing it costs a run at most.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Habits {
+    pub created: Created,
+    pub culprit: Option<Culprit>,
 }
 
 impl LocalStore {
-    pub fn new(directory: PathBuf) -> LocalStore {
-        LocalStore { directory }
+    pub fn new(directory: StateDirectory) -> LocalStore {
+        LocalStore { directory, pruned: Mutex::default() }
+    }
+
+    pub fn was_ever_used(&self) -> bool {
+        self.directory.path.try_exists().unwrap_or(true)
     }
 
     pub fn journal(&self) -> Journal<'_> {
         Journal(&self.directory)
     }
 
-    pub fn result(&self, key: &str) -> Result<Option<LocalResult>, Doubt> {
+    pub fn result(&self, key: &str) -> Result<Option<LocalResult>, CannotSkip> {
         let result: Option<LocalResult> = self.read(RESULTS, &Record::file_name(key), LOCAL_RECORD)?;
         result.iter().try_for_each(|result| result.record.require_key(key, LOCAL_RECORD))?;
         Ok(result)
     }
 
-    pub fn put_result(&self, result: &LocalResult) -> Result<(), Doubt> {
-        self.write(RESULTS, &Record::file_name(&result.record.key), &seal(result))?;
-        let mark = self.pending_mark(&result.record.key);
-        unless_missing(fs::remove_file(&mark)).map(drop).map_err(Doubt::unwritable(&mark))
+    pub fn put_result(&self, mut result: LocalResult) -> Result<(), CannotSkip> {
+        let mut content = to_envelope(&result);
+        if content.len() > MAX_RESULT_BYTES {
+            result.details.parts = Parts::default();
+            content = to_envelope(&result);
+        }
+        self.write(RESULTS, &Record::file_name(&result.record.key), &content)?;
+        self.clear_pending(&result.record.key)
     }
 
     /// Until the next result, no earlier pass counts. So a failure that a kill or a full disk keeps from being
-    /// recorded still leads to a run. The mark is an empty file, which needs no free block.
-    pub fn mark_pending(&self, key: &str) -> Result<(), Doubt> {
+    /// recorded still leads to a run. The mark is an empty file, which needs no free block. With no free inode
+    /// either, a file that can be spared is renamed.
+    pub fn mark_pending(&self, key: &str, job: &Job) -> Result<(), CannotSkip> {
         let mark = self.pending_mark(key);
-        let marked =
-            fs::create_dir_all(self.directory.join(RESULTS.name)).and_then(|()| fs::write(&mark, ""));
-        marked.map_err(Doubt::unwritable(&mark))
+        let spare = [self.path(RESULTS, &Record::file_name(key)), self.path(JOBS, &job.file_name())];
+        match self.directory.below(RESULTS.name).open_to_append(&mark_name(key)) {
+            Err(cause) if !spare.iter().any(|file| fs::rename(file, &mark).is_ok()) => {
+                Err(CannotSkip::unwritable(&mark)(cause))
+            }
+            _ => Ok(()),
+        }
     }
 
-    pub fn is_pending(&self, key: &str) -> bool {
-        self.pending_mark(key).exists()
+    pub fn clear_pending(&self, key: &str) -> Result<(), CannotSkip> {
+        let mark = self.pending_mark(key);
+        unless_missing(fs::remove_file(&mark)).map(drop).map_err(CannotSkip::unwritable(&mark))
     }
 
-    pub fn jobs(&self) -> Vec<Job> {
-        let names = fs::read_dir(self.directory.join(JOBS.name)).into_iter().flatten().flatten();
-        let names = names
-            .filter_map(|file| file.file_name().into_string().ok())
-            .filter(|name| name.ends_with(".json"));
-        names.filter_map(|name| self.recall(JOBS, &name)).collect()
+    pub fn is_pending(&self, key: &str) -> Result<bool, CannotSkip> {
+        let mark = self.pending_mark(key);
+        Ok(unless_missing(mark.symlink_metadata()).map_err(CannotSkip::unreadable(&mark))?.is_some())
+    }
+
+    /// Less those that are damaged.
+    pub fn jobs(&self) -> Result<Vec<Job>, CannotSkip> {
+        let directory = self.directory.path.join(JOBS.name);
+        let files = fs::read_dir(&directory).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let files = unless_missing(files).map_err(CannotSkip::unreadable(&directory))?.unwrap_or_default();
+        let names = files.iter().filter_map(|file| file.file_name().into_string().ok());
+        Ok(names.filter(|name| name.ends_with(".json")).filter_map(|name| self.recall(JOBS, &name)).collect())
     }
 
     pub fn note_job(&self, job: &Job) {
-        self.note(JOBS, &format!("{}.json", job.id()), &seal(job));
+        self.note(JOBS, &job.file_name(), &to_envelope(job));
+        // So that a failure can be marked later, however full the disk is by then.
+        let _ = self.directory.below(RESULTS.name).create();
     }
 
-    pub fn last_pass(&self, job: &Job) -> Option<Key> {
-        self.recall(PASSES, &format!("{}.json", job.id()))
+    pub fn habits(&self, job: &Job) -> Habits {
+        self.recall(HABITS, &job.file_name()).unwrap_or_default()
     }
 
-    pub fn note_pass(&self, job: &Job, key: &Key, snapshot: &Snapshot) {
-        for files in [&snapshot.inputs, &snapshot.outputs] {
-            if !self.path(MANIFESTS, &files.digest).exists() {
-                self.note(MANIFESTS, &files.digest, &files.manifest().0);
-            }
+    pub fn note_habits(&self, job: &Job, habits: &Habits) {
+        if *habits != self.habits(job) {
+            self.note(HABITS, &job.file_name(), &to_envelope(habits));
         }
-        self.note(PASSES, &format!("{}.json", job.id()), &seal(key));
     }
 
+    /// Newest first.
+    pub fn past_passes(&self, job: &Job) -> Vec<PastPass> {
+        let passes = self.recall(PASSES, &job.file_name());
+        passes.map_or(Vec::new(), |PastPasses { newest, earlier }| {
+            [newest].into_iter().chain(earlier).collect()
+        })
+    }
+
+    pub fn note_pass<'f>(&self, job: &Job, newest: PastPass, files: impl Iterator<Item = &'f FileSet>) {
+        for set in files.filter(|set| !self.path(MANIFESTS, &set.digest).exists()) {
+            self.note(MANIFESTS, &set.digest, &set.manifest().0);
+        }
+        let mut earlier = self.past_passes(job);
+        if earlier.first() != Some(&newest) {
+            earlier.retain(|pass| pass.key != newest.key);
+            // Ten thousand files with eight passes each would not fit.
+            earlier.truncate(if job.file.is_some() { 0 } else { PASSES_PER_JOB - 1 });
+            self.note(PASSES, &job.file_name(), &to_envelope(&PastPasses { newest, earlier }));
+        }
+    }
+
+    /// It only explains a decision, so one that cannot be read is one that is no longer kept.
     pub fn manifest(&self, digest: &str) -> Option<Manifest> {
         // The digest may come from a shared record, and becomes a path.
         let name = blake3::Hash::from_hex(digest).ok()?.to_hex();
@@ -117,7 +195,7 @@ impl LocalStore {
         Some(Manifest(bytes)).filter(|manifest| manifest.digest() == digest)
     }
 
-    /// For what only explains a decision, and so may be lost.
+    /// For what may be lost.
     fn note(&self, shelf: Shelf, name: &str, content: &[u8]) {
         if files::read(&self.path(shelf, name), shelf.bound.bytes).ok().flatten().as_deref() != Some(content)
         {
@@ -134,24 +212,32 @@ impl LocalStore {
         shelf: Shelf,
         name: &str,
         what: &'static str,
-    ) -> Result<Option<T>, Doubt> {
+    ) -> Result<Option<T>, CannotSkip> {
         let path = self.path(shelf, name);
-        let bytes = files::read(&path, shelf.bound.bytes).map_err(Doubt::unreadable(&path))?;
-        bytes.map(|bytes| unseal(&bytes, what)).transpose()
+        let bytes = files::read(&path, shelf.bound.bytes).map_err(CannotSkip::unreadable(&path))?;
+        bytes.map(|bytes| open_envelope(&bytes, what)).transpose()
     }
 
-    fn write(&self, shelf: Shelf, name: &str, content: &[u8]) -> Result<(), Doubt> {
-        let directory = self.directory.join(shelf.name);
-        let written = files::replace(&directory, name, content).map_err(Doubt::unwritable(&directory));
-        files::prune(&directory, shelf.bound);
+    fn write(&self, shelf: Shelf, name: &str, content: &[u8]) -> Result<(), CannotSkip> {
+        let directory = self.directory.below(shelf.name);
+        let written = directory.replace(name, content).map_err(CannotSkip::unwritable(&directory.path));
+        // Pruning looks at every file, so only one write in sixteen does it.
+        let is_due = blake3::hash(content).as_bytes()[0] < 16;
+        if is_due && self.pruned.lock().unwrap_or_else(PoisonError::into_inner).insert(shelf.name) {
+            files::prune(&directory.path, shelf.bound);
+        }
         written
     }
 
     fn pending_mark(&self, key: &str) -> PathBuf {
-        self.path(RESULTS, &format!("{key}.pending"))
+        self.path(RESULTS, &mark_name(key))
     }
 
     fn path(&self, shelf: Shelf, name: &str) -> PathBuf {
-        self.directory.join(shelf.name).join(name)
+        self.directory.path.join(shelf.name).join(name)
     }
+}
+
+fn mark_name(key: &str) -> String {
+    format!("{key}.pending")
 }

@@ -1,5 +1,6 @@
 //! Where results go: always this clone, and a shared store if one is named.
 
+mod envelope;
 mod journal;
 mod local;
 mod record;
@@ -7,10 +8,11 @@ mod record;
 mod remote;
 #[cfg(feature = "shared-store")]
 mod s3;
-mod sealed;
+#[cfg(feature = "shared-store")]
+mod settings;
 mod shared;
 
 pub use journal::JournalEntry;
-pub use local::{LocalResult, LocalStore, Sighting};
-pub use record::{Record, Summary};
-pub use shared::SharedStore;
+pub use local::{Details, Habits, LocalResult, LocalStore, PastPass};
+pub use record::{Record, RunSummary};
+pub use shared::{SharedAnswer, SharedLookup, SharedStore};

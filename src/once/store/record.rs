@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::sealed::{seal, unseal};
-use crate::once::Doubt;
+use super::envelope::{open_envelope, to_envelope};
+use crate::once::CannotSkip;
 use crate::outcome::{State, Tests};
 use crate::verdict::Verdict;
 
@@ -13,7 +13,7 @@ pub const MAX_RECORD_BYTES: u64 = 64 << 10;
 #[serde(rename_all = "camelCase")]
 pub struct Record {
     pub key: String,
-    pub summary: Summary,
+    pub summary: RunSummary,
     /// By the clock of the machine that ran it.
     pub finished_at_ms: u64,
     /// This key has both passed and failed.
@@ -24,7 +24,7 @@ pub struct Record {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Summary {
+pub struct RunSummary {
     pub state: State,
     pub duration_ms: u64,
     pub tests: Option<Tests>,
@@ -34,9 +34,9 @@ pub struct Summary {
     pub weak: Vec<bool>,
 }
 
-impl Summary {
-    pub fn of(Verdict { outcome, count, .. }: &Verdict) -> Summary {
-        Summary {
+impl RunSummary {
+    pub fn of(Verdict { outcome, count, .. }: &Verdict) -> RunSummary {
+        RunSummary {
             state: outcome.state,
             duration_ms: outcome.duration_ms,
             tests: outcome.tests.clone(),
@@ -56,12 +56,12 @@ impl Record {
     }
 
     /// A server that answers every request alike must not vouch for every key.
-    pub fn unseal(bytes: &[u8], key: &str, what: &'static str) -> Result<Record, Doubt> {
-        unseal::<Record>(bytes, what).and_then(|record| record.require_key(key, what).map(|()| record))
+    pub fn open_envelope(bytes: &[u8], key: &str, what: &'static str) -> Result<Record, CannotSkip> {
+        open_envelope::<Record>(bytes, what).and_then(|record| record.require_key(key, what).map(|()| record))
     }
 
-    pub fn require_key(&self, key: &str, what: &'static str) -> Result<(), Doubt> {
-        if self.key == key { Ok(()) } else { Err(Doubt::Corrupt(what)) }
+    pub fn require_key(&self, key: &str, what: &'static str) -> Result<(), CannotSkip> {
+        if self.key == key { Ok(()) } else { Err(CannotSkip::Corrupt(what)) }
     }
 
     pub fn is_pass(&self) -> bool {
@@ -69,7 +69,7 @@ impl Record {
     }
 
     pub fn fingerprint(&self) -> String {
-        blake3::hash(&seal(self)).to_string()
+        blake3::hash(&to_envelope(self)).to_string()
     }
 }
 
@@ -77,7 +77,7 @@ impl Record {
 impl Record {
     pub fn sample(state: State, finished_at_ms: u64) -> Record {
         let tests = Some(Tests { runner: "vitest".into(), passed: 412, failed: 0, skipped: 3 });
-        let summary = Summary { state, duration_ms: 38_000, tests, count: Some(412.0), weak: vec![false] };
+        let summary = RunSummary { state, duration_ms: 38_000, tests, count: Some(412.0), weak: vec![false] };
         Record { key: "key".into(), summary, finished_at_ms, flaky: false, outputs: "outputs".into() }
     }
 }
@@ -90,23 +90,23 @@ mod tests {
 
     use super::*;
 
-    fn read(bytes: &[u8]) -> Result<Record, Doubt> {
-        Record::unseal(bytes, "key", "the record")
+    fn read(bytes: &[u8]) -> Result<Record, CannotSkip> {
+        Record::open_envelope(bytes, "key", "the record")
     }
 
     #[test]
     fn a_record_is_read_only_under_its_own_key_and_version() {
         let record = Record::sample(State::RanAndPassed, 1);
-        let text = String::from_utf8(seal(&record)).unwrap();
+        let text = String::from_utf8(to_envelope(&record)).unwrap();
         assert_eq!(read(text.as_bytes()).unwrap(), record);
-        assert!(matches!(Record::unseal(text.as_bytes(), "other", ""), Err(Doubt::Corrupt(_))));
+        assert!(matches!(Record::open_envelope(text.as_bytes(), "other", ""), Err(CannotSkip::Corrupt(_))));
         assert!(matches!(
             read(text.replace("\"version\":1", "\"version\":0").as_bytes()),
-            Err(Doubt::Corrupt(_))
+            Err(CannotSkip::Corrupt(_))
         ));
         assert!(matches!(
             read(br#"{"version":2,"anything":[]}"#),
-            Err(Doubt::NewerFormat { version: 2, .. })
+            Err(CannotSkip::NewerFormat { version: 2, .. })
         ));
         assert!(read(text.replace("ran-and-passed", "ran-and-failed").as_bytes()).is_err());
     }
@@ -124,7 +124,7 @@ mod tests {
         #[test]
         fn damage_never_gives_another_record(at in any::<Index>(), cut in 0..12usize, put in vec(any::<u8>(), 0..3)) {
             let record = Record::sample(State::RanAndFailed, 1);
-            let mut bytes = seal(&record);
+            let mut bytes = to_envelope(&record);
             let start = at.index(bytes.len());
             bytes.splice(start..(start + cut).min(bytes.len()), put);
             prop_assert!(read(&bytes).ok().is_none_or(|read| read == record));

@@ -1,6 +1,6 @@
 //! A shared store behind HTTP: one GET to look up, one PUT to record.
 //!
-//! This uses object_store's client and request signer, not its stores. Those find credentials by themselves,
+//! This uses object_store's request signer, not its stores. Those find credentials by themselves,
 //! down to asking the cloud's metadata address, and put URLs and response bodies into their errors.
 
 use std::error::Error;
@@ -8,13 +8,15 @@ use std::error::Error;
 use http::header::{AUTHORIZATION, CACHE_CONTROL, CONTENT_TYPE};
 use http::{HeaderValue, Method, Request, StatusCode};
 use http_body_util::{BodyExt, Limited};
-use object_store::ClientOptions;
-use object_store::client::{HttpClient, HttpConnector, HttpResponse, ReqwestConnector};
+use object_store::client::{HttpClient, HttpResponse};
+use reqwest::redirect::Policy;
+use reqwest::{Client, NoProxy, Proxy};
 use url::{Host, Url};
 
 use super::record::MAX_RECORD_BYTES;
 use super::s3::Bucket;
-use crate::once::{Doubt, Environment};
+use super::settings::{bad, credential, parse_url};
+use crate::once::{CannotSkip, Environment};
 
 const LOOPBACK: &str = "localhost,127.0.0.0/8,::1";
 
@@ -31,7 +33,7 @@ enum Access {
 }
 
 impl Remote {
-    pub fn open(backend: &str, environment: &Environment) -> Result<Remote, Doubt> {
+    pub fn open(backend: &str, environment: &Environment) -> Result<Remote, CannotSkip> {
         let url = parse_url(backend, "DIDRUN_BACKEND")?;
         let (base, access) = match url.scheme() {
             "s3" => {
@@ -47,31 +49,30 @@ impl Remote {
                 )));
             }
         };
-        let client = ReqwestConnector::default().connect(&client_options(&base, environment)?);
-        Ok(Remote { client: client.map_err(|error| bad(root_cause(&error)))?, base, access })
+        Ok(Remote { client: client(&base, environment)?, base, access })
     }
 
     pub fn location(&self) -> &str {
         self.base.as_str()
     }
 
-    pub async fn get(&self, name: &str) -> Result<Option<Vec<u8>>, Doubt> {
+    pub async fn get(&self, name: &str) -> Result<Option<Vec<u8>>, CannotSkip> {
         let response = self.send(Method::GET, name, Vec::new()).await?;
         if response.status() == StatusCode::NOT_FOUND {
             return Ok(None);
         }
-        self.require_success(response.status())?;
+        self.require_success(&response)?;
         let body = Limited::new(response.into_body(), MAX_RECORD_BYTES as usize).collect().await;
-        let body =
-            body.map_err(|error| Doubt::Store(format!("sent no whole record: {}", root_cause(&*error))))?;
+        let body = body
+            .map_err(|error| CannotSkip::Store(format!("sent no whole record: {}", root_cause(&*error))))?;
         Ok(Some(body.to_bytes().into()))
     }
 
-    pub async fn put(&self, name: &str, content: Vec<u8>) -> Result<(), Doubt> {
-        self.require_success(self.send(Method::PUT, name, content).await?.status())
+    pub async fn put(&self, name: &str, content: Vec<u8>) -> Result<(), CannotSkip> {
+        self.require_success(&self.send(Method::PUT, name, content).await?)
     }
 
-    async fn send(&self, method: Method, name: &str, body: Vec<u8>) -> Result<HttpResponse, Doubt> {
+    async fn send(&self, method: Method, name: &str, body: Vec<u8>) -> Result<HttpResponse, CannotSkip> {
         let mut url = self.base.clone();
         url.path_segments_mut().expect("an HTTP URL has a path").pop_if_empty().push(name);
         let mut request = Request::builder().method(&method).uri(url.as_str());
@@ -88,24 +89,33 @@ impl Remote {
         // A cache on the way could answer with a pass that a failure has since replaced.
         request.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
         let response = self.client.execute(request).await;
-        response.map_err(|error| Doubt::Store(format!("cannot be reached: {}", root_cause(&error))))
+        response.map_err(|error| CannotSkip::Store(format!("cannot be reached: {}", root_cause(&error))))
     }
 
-    fn require_success(&self, status: StatusCode) -> Result<(), Doubt> {
+    fn require_success(&self, response: &HttpResponse) -> Result<(), CannotSkip> {
+        let status = response.status();
+        if let Access::Signed(bucket) = &self.access
+            && let Some(problem) = bucket.wrong_region(response.headers()).filter(|_| !status.is_success())
+        {
+            return Err(problem);
+        }
         match (status, &self.access) {
             _ if status.is_success() => Ok(()),
             (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, Access::Anonymous) => {
-                Err(Doubt::Refused(format!("a request with no credential ({status}); set DIDRUN_TOKEN")))
+                Err(CannotSkip::Refused(format!("a request with no credential ({status}); set DIDRUN_TOKEN")))
             }
             (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => {
-                Err(Doubt::Refused(format!("the credential ({status})")))
+                Err(CannotSkip::Refused(format!("the credential ({status})")))
             }
-            _ => Err(Doubt::Store(format!("answered {status}"))),
+            _ if status.is_redirection() => {
+                Err(CannotSkip::Store(format!("answered {status}, and redirects are not followed")))
+            }
+            _ => Err(CannotSkip::Store(format!("answered {status}"))),
         }
     }
 }
 
-fn client_options(base: &Url, environment: &Environment) -> Result<ClientOptions, Doubt> {
+fn client(base: &Url, environment: &Environment) -> Result<HttpClient, CannotSkip> {
     let is_loopback = match base.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -116,40 +126,24 @@ fn client_options(base: &Url, environment: &Environment) -> Result<ClientOptions
     if !(base.scheme() == "https" || is_plain && is_loopback) {
         return Err(bad("its URL must be https://; plain http:// is for loopback only".into()));
     }
-    let options = ClientOptions::new().with_allow_http(is_plain).with_connect_timeout_disabled();
+    // Followed, a redirect can turn a PUT into a GET that succeeds, with nothing stored.
+    let client = Client::builder().redirect(Policy::none()).user_agent("didrun");
     let either_case = |name: &str| environment.text(name).or_else(|| environment.text(&name.to_lowercase()));
-    Ok(match either_case("HTTPS_PROXY") {
-        // Naming a proxy that is never used is the only way to turn off the system's, which would see the token.
-        _ if is_loopback => options.with_proxy_url(base.as_str()).with_proxy_excludes(LOOPBACK),
+    let client = match either_case("HTTPS_PROXY") {
+        // A proxy would see the token.
+        _ if is_loopback => client.no_proxy(),
         Some(proxy) => {
-            options.with_proxy_url(proxy).with_proxy_excludes(either_case("NO_PROXY").unwrap_or(LOOPBACK))
+            let proxy = Proxy::all(proxy).map_err(|_| bad("HTTPS_PROXY is not a URL".into()))?;
+            client.proxy(proxy.no_proxy(NoProxy::from_string(either_case("NO_PROXY").unwrap_or(LOOPBACK))))
         }
-        None => options,
-    })
-}
-
-/// No message repeats the URL: it may hold a secret.
-pub(super) fn parse_url(text: &str, variable: &str) -> Result<Url, Doubt> {
-    let url = Url::parse(text).map_err(|error| bad(format!("{variable} is not a URL: {error}")))?;
-    if !url.username().is_empty() || url.password().is_some() {
-        return Err(bad(format!(
-            "{variable} holds a user or password; credentials have their own variables"
-        )));
-    }
-    Ok(url)
-}
-
-pub(super) fn credential(environment: &Environment, variable: &str) -> Result<Option<String>, Doubt> {
-    match environment.text(variable).map(str::trim) {
-        Some(value) if !value.bytes().all(|byte| byte.is_ascii_graphic()) => {
-            Err(bad(format!("{variable} has a character that no HTTP header can carry")))
-        }
-        value => Ok(value.map(String::from)),
-    }
-}
-
-pub(super) fn bad(problem: String) -> Doubt {
-    Doubt::BadBackend(problem)
+        None => client,
+    };
+    // Loading the certificates takes longer than a look-up on loopback.
+    client
+        .tls_built_in_root_certs(!is_plain)
+        .build()
+        .map(HttpClient::new)
+        .map_err(|error| bad(root_cause(&error)))
 }
 
 /// The innermost error is the one that says what happened, and the outer ones repeat the URL.

@@ -4,8 +4,8 @@ use object_store::aws::{AwsAuthorizer, AwsCredential};
 use object_store::client::HttpRequest;
 use url::Url;
 
-use super::remote::{bad, credential, parse_url};
-use crate::once::{Doubt, Environment};
+use super::settings::{bad, credential, parse_url};
+use crate::once::{CannotSkip, Environment};
 
 const DEFAULT_REGION: &str = "us-east-1";
 const REGION_VARS: [&str; 2] = ["AWS_REGION", "AWS_DEFAULT_REGION"];
@@ -18,7 +18,7 @@ pub struct Bucket {
 
 impl Bucket {
     /// Credentials come from the variables or from nowhere.
-    pub fn new(environment: &Environment) -> Result<Bucket, Doubt> {
+    pub fn new(environment: &Environment) -> Result<Bucket, CannotSkip> {
         let required = |variable| {
             credential(environment, variable)?
                 .ok_or_else(|| bad(format!("no credentials for S3: {variable} is not set")))
@@ -36,7 +36,7 @@ impl Bucket {
     }
 
     /// Path style, which AWS and every compatible server take.
-    pub fn locate(&self, backend: &Url, environment: &Environment) -> Result<Url, Doubt> {
+    pub fn locate(&self, backend: &Url, environment: &Environment) -> Result<Url, CannotSkip> {
         let bucket = backend.host_str().filter(|bucket| is_plain_word(bucket));
         let bucket =
             bucket.ok_or_else(|| bad("DIDRUN_BACKEND names no bucket; write s3://bucket/prefix".into()))?;
@@ -52,6 +52,14 @@ impl Bucket {
         let not_http = |()| bad("the S3 endpoint must start with https://".into());
         url.path_segments_mut().map_err(not_http)?.pop_if_empty().push(bucket).extend(prefix);
         Ok(url)
+    }
+
+    /// S3 names a bucket's region when it turns away a request that was meant for another.
+    pub fn wrong_region(&self, headers: &http::HeaderMap) -> Option<CannotSkip> {
+        let right = headers.get("x-amz-bucket-region")?.to_str().ok()?;
+        let problem =
+            || bad(format!("the bucket is in {right}, not {}; set AWS_REGION={right}", self.region));
+        (is_plain_word(right) && right != self.region).then(problem)
     }
 
     pub fn sign(&self, request: &mut HttpRequest) {

@@ -2,15 +2,19 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout};
 
+use super::envelope::to_envelope;
 use super::record::{MAX_RECORD_BYTES, Record};
 #[cfg(feature = "shared-store")]
 use super::remote::Remote;
-use super::sealed::seal;
-use crate::once::{Doubt, Environment, blocking, files};
+use crate::atomic_file;
+use crate::blocking::on_thread;
+use crate::once::{CannotSkip, Environment, files};
 
 /// For the look-up and the recording together.
 pub const STORE_TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -21,14 +25,15 @@ pub const LOOK_UP_TIME_LIMIT: Duration = Duration::from_secs(8);
 const RECORDS_DIRECTORY: &str = "didrun-v1";
 
 pub struct SharedStore {
-    place: Place,
+    backend: Backend,
     /// Tells this store from another without showing where it is.
-    pub id: String,
-    pub is_read_only: bool,
-    time_left: Duration,
+    id: String,
+    is_read_only: bool,
+    /// Later look-ups do not wait for it again.
+    was_too_slow: OnceLock<CannotSkip>,
 }
 
-enum Place {
+enum Backend {
     Directory(PathBuf),
     #[cfg(feature = "shared-store")]
     Remote(Remote),
@@ -36,70 +41,126 @@ enum Place {
 
 impl SharedStore {
     /// Blocks while it loads certificates, and sends nothing.
-    pub fn open(backend: &OsStr, environment: &Environment) -> Result<SharedStore, Doubt> {
-        let (place, location) = match backend.to_str().filter(|backend| backend.contains("://")) {
+    pub fn open(backend: &OsStr, environment: &Environment) -> Result<SharedStore, CannotSkip> {
+        let (backend, location) = match backend.to_str().filter(|backend| backend.contains("://")) {
             #[cfg(feature = "shared-store")]
             Some(url) => {
                 let remote = Remote::open(url, environment)?;
                 let location = remote.location().into();
-                (Place::Remote(remote), location)
+                (Backend::Remote(remote), location)
             }
             #[cfg(not(feature = "shared-store"))]
-            Some(_) => return Err(Doubt::BadBackend("this build of didrun takes only a directory".into())),
+            Some(_) => {
+                return Err(CannotSkip::BadBackend("this build of didrun takes only a directory".into()));
+            }
             None if ["0", "off", "no", "none", "false"]
                 .iter()
                 .any(|word| backend.eq_ignore_ascii_case(word)) =>
             {
-                return Err(Doubt::BadBackend("to turn skipping off, set it to nothing".into()));
+                return Err(CannotSkip::BadBackend("to turn skipping off, set it to nothing".into()));
             }
             None => {
                 let directory = environment.cwd.join(backend).join(RECORDS_DIRECTORY);
-                (Place::Directory(directory.clone()), directory.into_os_string())
+                (Backend::Directory(directory.clone()), directory.into_os_string())
             }
         };
         Ok(SharedStore {
-            place,
+            backend,
             id: blake3::hash(location.as_encoded_bytes()).to_string(),
             is_read_only: environment.is_on("DIDRUN_BACKEND_READONLY"),
-            time_left: STORE_TIME_LIMIT,
+            was_too_slow: OnceLock::new(),
         })
     }
 
-    pub async fn get(&mut self, key: &str) -> Result<Option<Record>, Doubt> {
-        let started = Instant::now();
-        let answer = within(LOOK_UP_TIME_LIMIT, self.place.get(&Record::file_name(key))).await;
-        self.time_left = self.time_left.saturating_sub(started.elapsed());
-        answer?.map(|bytes| Record::unseal(&bytes, key, "the shared store's record")).transpose()
-    }
-
-    pub async fn put(&self, record: &Record) -> Result<(), Doubt> {
-        within(self.time_left, self.place.put(Record::file_name(&record.key), seal(record))).await
+    async fn get(&self, key: &str) -> Result<Option<Record>, CannotSkip> {
+        if let Some(problem) = self.was_too_slow.get() {
+            return Err(problem.clone());
+        }
+        let answer = within(LOOK_UP_TIME_LIMIT, self.backend.get(&Record::file_name(key))).await;
+        if let Err(problem @ CannotSkip::SlowStore(_)) = &answer {
+            self.was_too_slow.get_or_init(|| problem.clone());
+        }
+        answer?.map(|bytes| Record::open_envelope(&bytes, key, "the shared store's record")).transpose()
     }
 }
 
-impl Place {
-    async fn get(&self, name: &str) -> Result<Option<Vec<u8>>, Doubt> {
+/// What the shared store answered just now.
+#[derive(Clone)]
+pub struct SharedAnswer {
+    pub store: String,
+    pub record: Option<Record>,
+}
+
+impl SharedAnswer {
+    pub fn sighting(&self) -> Sighting {
+        Sighting { store: self.store.clone(), record: self.record.as_ref().map(Record::fingerprint) }
+    }
+}
+
+/// What a shared store held for a key. It orders results without trusting two machines' clocks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub store: String,
+    /// The record's fingerprint, if there was one.
+    pub record: Option<String>,
+}
+
+/// One check's dealings with the shared store, if there is one: a look-up, and later perhaps a result.
+#[derive(Default)]
+pub struct SharedLookup {
+    /// With the time left for recording. Absent also when it is of no use to record there.
+    store: Option<(Arc<SharedStore>, Duration)>,
+    pub answer: Option<SharedAnswer>,
+}
+
+impl SharedLookup {
+    pub async fn look_up(&mut self, store: Arc<SharedStore>, key: &str) -> Result<(), CannotSkip> {
+        let started = Instant::now();
+        let record = store.get(key).await;
+        let waited = if store.was_too_slow.get().is_some() { LOOK_UP_TIME_LIMIT } else { started.elapsed() };
+        if !store.is_read_only && !matches!(record, Err(CannotSkip::Refused(_))) {
+            self.store = Some((store.clone(), STORE_TIME_LIMIT.saturating_sub(waited)));
+        }
+        self.answer = Some(SharedAnswer { store: store.id.clone(), record: record? });
+        Ok(())
+    }
+
+    pub async fn publish(&self, records: &[Record]) -> Result<(), CannotSkip> {
+        let Some((store, time_left)) = &self.store else { return Ok(()) };
+        let put_all = async {
+            for record in records {
+                store.backend.put(Record::file_name(&record.key), to_envelope(record)).await?;
+            }
+            Ok(())
+        };
+        within(*time_left, put_all).await
+    }
+}
+
+impl Backend {
+    async fn get(&self, name: &str) -> Result<Option<Vec<u8>>, CannotSkip> {
         match self {
-            Place::Directory(directory) => {
+            Backend::Directory(directory) => {
                 let path = directory.join(name);
-                blocking(move || files::read(&path, MAX_RECORD_BYTES).map_err(Doubt::unreadable(&path))).await
+                on_thread(move || files::read(&path, MAX_RECORD_BYTES))
+                    .await
+                    .flatten()
+                    .map_err(CannotSkip::unreadable(directory))
             }
             #[cfg(feature = "shared-store")]
-            Place::Remote(remote) => remote.get(name).await,
+            Backend::Remote(remote) => remote.get(name).await,
         }
     }
 
-    async fn put(&self, name: String, content: Vec<u8>) -> Result<(), Doubt> {
+    async fn put(&self, name: String, content: Vec<u8>) -> Result<(), CannotSkip> {
         match self {
-            Place::Directory(directory) => {
-                let directory = directory.clone();
-                blocking(move || {
-                    write_ignored(&directory, &name, &content).map_err(Doubt::unwritable(&directory))
-                })
-                .await
+            Backend::Directory(directory) => {
+                let place = directory.clone();
+                let written = on_thread(move || write_ignored(&place, &name, &content)).await;
+                written.flatten().map_err(CannotSkip::unwritable(directory))
             }
             #[cfg(feature = "shared-store")]
-            Place::Remote(remote) => remote.put(&name, content).await,
+            Backend::Remote(remote) => remote.put(&name, content).await,
         }
     }
 }
@@ -107,12 +168,16 @@ impl Place {
 /// A store inside the repository would otherwise change the key with every record.
 fn write_ignored(directory: &Path, name: &str, content: &[u8]) -> std::io::Result<()> {
     if !directory.join(".gitignore").exists() {
-        files::replace(directory, ".gitignore", b"*\n")?;
+        std::fs::create_dir_all(directory)?;
+        atomic_file::replace(&directory.join(".gitignore"), b"*\n", None)?;
     }
-    files::replace(directory, name, content)
+    atomic_file::replace(&directory.join(name), content, None)
 }
 
-async fn within<T>(limit: Duration, request: impl Future<Output = Result<T, Doubt>>) -> Result<T, Doubt> {
-    let too_slow = |_| Doubt::Store(format!("is too slow: no answer in {:.0}s", limit.as_secs_f64()));
+async fn within<T>(
+    limit: Duration,
+    request: impl Future<Output = Result<T, CannotSkip>>,
+) -> Result<T, CannotSkip> {
+    let too_slow = |_| CannotSkip::SlowStore(limit.as_secs_f64());
     timeout(limit, request).await.map_err(too_slow)?
 }

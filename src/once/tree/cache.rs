@@ -1,39 +1,65 @@
 //! Remembers each file's hash for as long as its status stays the same.
 //!
-//! The file is a sorted run of rows (status, kind, hash, path, NUL), then the BLAKE3 hash of that run.
+//! The file is a sorted run of rows (status, kind, hash, path, NUL).
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use blake3::{Hash, OUT_LEN};
 
-use super::entry::Entry;
+use super::entry::FileEntry;
 use super::manifest::Row;
 use crate::file_status::{SHOWS_EVERY_EDIT, Status};
 use crate::once::files::{self, Bound};
+use crate::once::state_directory::StateDirectory;
 
 pub const CACHE_BOUND: Bound = Bound { files: 256, bytes: 512 << 20 };
 
-pub struct Cache<'a> {
-    directory: &'a Path,
-    name: &'a str,
+/// A file of the hash directory, followed by its checksum.
+#[derive(Clone)]
+pub struct CacheFile {
+    pub directory: StateDirectory,
+    pub name: String,
+    /// Some hashes depend on where the repository is, so a cache that was moved with it is void.
+    pub root: PathBuf,
+}
+
+impl CacheFile {
+    /// A cache that is missing or damaged is an empty one.
+    pub fn read(&self) -> Vec<u8> {
+        let read = files::read(&self.directory.path.join(&self.name), CACHE_BOUND.bytes);
+        let mut content = read.ok().flatten().unwrap_or_default();
+        let checksum = content.split_off(content.len().saturating_sub(OUT_LEN));
+        if self.checksum(&content) != *checksum {
+            content.clear();
+        }
+        content
+    }
+
+    pub fn write(&self, mut content: Vec<u8>) {
+        content.extend(self.checksum(&content).as_bytes());
+        // Without the cache the next answer is slower, and the same.
+        let _ = self.directory.replace(&self.name, &content);
+        files::prune(&self.directory.path, CACHE_BOUND);
+    }
+
+    fn checksum(&self, content: &[u8]) -> Hash {
+        blake3::keyed_hash(blake3::hash(self.root.as_os_str().as_encoded_bytes()).as_bytes(), content)
+    }
+}
+
+pub struct Cache {
+    file: CacheFile,
     rows: Vec<u8>,
 }
 
-impl<'a> Cache<'a> {
-    /// A cache that is missing or damaged is an empty one.
-    pub fn load(directory: &'a Path, name: &'a str) -> Cache<'a> {
-        let mut rows =
-            files::read(&directory.join(name), CACHE_BOUND.bytes).ok().flatten().unwrap_or_default();
-        let checksum = rows.split_off(rows.len().saturating_sub(OUT_LEN));
-        if !SHOWS_EVERY_EDIT || blake3::hash(&rows) != *checksum {
-            rows.clear();
-        }
-        Cache { directory, name, rows }
+impl Cache {
+    pub fn load(file: CacheFile) -> Cache {
+        Cache { rows: if SHOWS_EVERY_EDIT { file.read() } else { Vec::new() }, file }
     }
 
     /// Gives a hash to each of the sorted `entries` whose status is as it was when that hash was taken.
-    pub fn recall(&self, entries: &mut [Entry]) {
+    pub fn recall(&self, entries: &mut [FileEntry]) {
         let mut rest = self.rows.as_slice();
         let rows = std::iter::from_fn(|| {
             let (status, row) = rest.split_first_chunk::<{ Status::BYTES }>()?;
@@ -51,7 +77,7 @@ impl<'a> Cache<'a> {
     }
 
     /// `listed_at` is a time before any status was read.
-    pub fn save(self, entries: &[Entry], listed_at: SystemTime) {
+    pub fn save(self, entries: &[FileEntry], listed_at: SystemTime) {
         let mut rows = self.rows;
         rows.clear();
         for entry in entries.iter().filter(|entry| is_worth_keeping(entry, listed_at)) {
@@ -60,28 +86,34 @@ impl<'a> Cache<'a> {
                 row.append_to(&mut rows);
             }
         }
-        let checksum = blake3::hash(&rows);
-        rows.extend(checksum.as_bytes());
-        // Without the cache the next digest is slower, and the same.
-        let _ = files::replace(self.directory, self.name, &rows);
-        files::prune(self.directory, CACHE_BOUND);
+        self.file.write(rows);
     }
 }
 
 /// A file edited just before it was hashed could be edited again without its status changing.
-pub fn is_worth_keeping(entry: &Entry, listed_at: SystemTime) -> bool {
+pub fn is_worth_keeping(entry: &FileEntry, listed_at: SystemTime) -> bool {
     SHOWS_EVERY_EDIT && entry.status.settles_at() < listed_at
 }
 
 #[cfg(all(test, unix))]
 mod tests {
+    use std::path::Path;
     use std::time::Duration;
 
+    use super::super::entry::Role;
     use super::*;
 
+    fn load(directory: &Path) -> Cache {
+        Cache::load(CacheFile {
+            directory: StateDirectory::new(directory, false),
+            name: "cache".into(),
+            root: "/".into(),
+        })
+    }
+
     /// All have one status, so that only their paths tell them apart.
-    fn entry(path: &'static str) -> Entry {
-        Entry { path: path.into(), status: Status::ABSENT, is_tracked: true, hash: None }
+    fn entry(path: &'static str) -> FileEntry {
+        FileEntry { path: path.into(), status: Status::ABSENT, role: Role::Tracked, hash: None }
     }
 
     fn hash_of(path: &str) -> Option<Hash> {
@@ -90,14 +122,15 @@ mod tests {
 
     fn saved(paths: &[&'static str], listed_at: SystemTime) -> tempfile::TempDir {
         let directory = tempfile::tempdir().unwrap();
-        let entries: Vec<_> = paths.iter().map(|path| Entry { hash: hash_of(path), ..entry(path) }).collect();
-        Cache::load(directory.path(), "cache").save(&entries, listed_at);
+        let entries: Vec<_> =
+            paths.iter().map(|path| FileEntry { hash: hash_of(path), ..entry(path) }).collect();
+        load(directory.path()).save(&entries, listed_at);
         directory
     }
 
     fn recalled<const N: usize>(directory: &Path, paths: [&'static str; N]) -> [Option<Hash>; N] {
         let mut entries = paths.map(entry);
-        Cache::load(directory, "cache").recall(&mut entries);
+        load(directory).recall(&mut entries);
         entries.map(|entry| entry.hash)
     }
 
@@ -110,7 +143,7 @@ mod tests {
     #[test]
     fn a_damaged_cache_recalls_nothing() {
         let directory = saved(&["a"], SystemTime::now());
-        let file = directory.path().join("cache");
+        let file = directory.path().join("didrun/v1/cache");
         let mut bytes = std::fs::read(&file).unwrap();
         let in_the_hash = Status::BYTES + 1;
         bytes[in_the_hash] ^= 1;

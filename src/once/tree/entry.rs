@@ -1,69 +1,152 @@
-//! One file of the work tree, and the hash of its bytes.
+//! One file, the hash of its bytes, and sorted lists of files.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use blake3::{Hash, Hasher};
-use bstr::ByteSlice;
+use bstr::{ByteSlice, ByteVec};
 use bytes::Bytes;
+use memchr::memmem::Finder;
 
-use super::parallel::for_each_batch;
 use crate::file_status::{Kind, Status};
-use crate::once::{Cancel, Doubt};
+use crate::once::files::{READ_BYTES, read_chunks};
+use crate::once::parallel::for_each_batch;
+use crate::once::{Cancel, CannotSkip};
 
 const FILES_PER_BATCH: usize = 32;
-const READ_BYTES: usize = 64 << 10;
+/// Takes the place of the repository's own path in what an installer or a build wrote.
+const ROOT_MARK: &[u8] = b"\0the root\0";
 
-/// A symlink to a file gives two entries with one path: the link, and what it leads to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Tracked,
+    /// Any other file that is hashed as a source is: byte for byte.
+    Untracked,
+    Ignored,
+    /// Ignored, and part of an installed package.
+    Installed,
+}
+
+impl Role {
+    pub fn is_source(self) -> bool {
+        matches!(self, Role::Tracked | Role::Untracked)
+    }
+}
+
+/// A symlink to a file can give two entries with one path: the link, and what it leads to.
 #[derive(Clone)]
-pub struct Entry {
-    /// From the root, with `/` between names. Most are slices of git's one answer.
+pub struct FileEntry {
+    /// From the root, with `/` between names. The files of a directory share one allocation.
     pub path: Bytes,
     pub status: Status,
-    pub is_tracked: bool,
+    pub role: Role,
     pub hash: Option<Hash>,
 }
 
-impl Entry {
+impl FileEntry {
     /// Sorting is by bytes, so that all machines agree.
     pub fn order(&self) -> (&[u8], u8) {
         (&self.path, self.status.kind as u8)
     }
 
-    fn hash_content(&self, root: &Path, buffer: &mut [u8], cancel: &Cancel) -> io::Result<Hash> {
-        let path = on_disk(root, &self.path);
+    pub fn name(&self) -> &[u8] {
+        last_name(&self.path)
+    }
+
+    fn hash_content(
+        &self,
+        base: &Path,
+        root: &Finder,
+        buffer: &mut [u8],
+        cancel: &Cancel,
+    ) -> io::Result<Hash> {
+        let path = on_disk(base, &self.path);
         let mut hasher = Hasher::new();
-        match self.status.kind {
-            Kind::Special | Kind::Directory | Kind::Absent => {}
-            Kind::Symlink => _ = hasher.update(fs::read_link(path)?.as_os_str().as_encoded_bytes()),
-            Kind::File | Kind::Executable => {
-                let mut file = File::open(path)?;
-                while let read @ 1.. = file.read(buffer)? {
-                    cancel.check().map_err(io::Error::other)?;
-                    hasher.update(&buffer[..read]);
+        // Scripts, links and `.pth` files spell out where the clone is, and would differ in every clone.
+        let may_hold_root =
+            !self.role.is_source() && self.status.size < READ_BYTES as u64 && root.needle().len() > 1;
+        let mut add = |bytes: &[u8]| {
+            let mut done = 0;
+            for found in may_hold_root.then(|| root.find_iter(bytes)).into_iter().flatten() {
+                let end = found + root.needle().len();
+                if !bytes.get(end).is_some_and(|next| next.is_ascii_alphanumeric() || b"._-".contains(next)) {
+                    hasher.update(&bytes[done..found]).update(ROOT_MARK);
+                    done = end;
                 }
             }
+            hasher.update(&bytes[done..]);
+        };
+        match self.status.kind {
+            Kind::Special | Kind::Directory | Kind::Absent => {}
+            Kind::Symlink => add(fs::read_link(path)?.as_os_str().as_encoded_bytes()),
+            Kind::File | Kind::Executable => read_chunks(File::open(path)?, buffer, cancel, add)?,
         }
         Ok(hasher.finalize())
     }
 }
 
-pub fn on_disk(root: &Path, path: &[u8]) -> PathBuf {
-    root.join(path.to_path_lossy())
-}
-
-pub fn unreadable(path: &[u8]) -> impl FnOnce(io::Error) -> Doubt {
-    move |cause| Doubt::Unreadable { path: path.to_path_lossy().into_owned(), cause }
-}
-
-pub fn hash_all(root: &Path, entries: &mut [&mut Entry], cancel: &Cancel) -> Result<(), Doubt> {
+/// The paths of `entries` start at `base`. `root` is the repository's.
+pub fn hash_all(
+    base: &Path,
+    root: &Path,
+    entries: &mut [&mut FileEntry],
+    cancel: &Cancel,
+) -> Result<(), CannotSkip> {
+    let root = Finder::new(root.as_os_str().as_encoded_bytes());
     for_each_batch(entries, FILES_PER_BATCH, cancel, |batch| {
         let mut buffer = vec![0; READ_BYTES];
         batch.iter_mut().try_for_each(|entry| {
             entry.hash =
-                Some(entry.hash_content(root, &mut buffer, cancel).map_err(unreadable(&entry.path))?);
+                Some(entry.hash_content(base, &root, &mut buffer, cancel).map_err(unreadable(&entry.path))?);
             Ok(())
         })
     })
+}
+
+pub fn on_disk(base: &Path, path: &[u8]) -> PathBuf {
+    base.join(path.to_path_lossy())
+}
+
+pub fn unreadable(path: &[u8]) -> impl FnOnce(io::Error) -> CannotSkip {
+    move |cause| CannotSkip::unreadable(&path.to_path_lossy())(cause)
+}
+
+pub fn sort(entries: &mut Vec<FileEntry>) {
+    if !entries.is_sorted_by(|a, b| a.order() < b.order()) {
+        // This sort merges runs, and most of the list is sorted already.
+        entries.sort_by(|a, b| a.order().cmp(&b.order()));
+        entries.dedup_by(|a, b| a.order() == b.order());
+    }
+}
+
+/// Those of the sorted `entries` whose path starts with `prefix`.
+pub fn under<'e>(entries: &'e [FileEntry], prefix: &[u8]) -> &'e [FileEntry] {
+    let from_prefix = &entries[entries.partition_point(|entry| entry.path[..] < *prefix)..];
+    &from_prefix[..from_prefix.partition_point(|entry| entry.path.starts_with(prefix))]
+}
+
+pub fn find<'e>(entries: &'e [FileEntry], path: &[u8]) -> Option<&'e FileEntry> {
+    entries.get(entries.partition_point(|entry| entry.path[..] < *path)).filter(|entry| entry.path == path)
+}
+
+/// Whether `path` is one of the sorted `entries`, or a directory that has one.
+pub fn covers(entries: &[FileEntry], path: &[u8]) -> bool {
+    find(entries, path).is_some() || !under(entries, &as_prefix(path)).is_empty()
+}
+
+/// `a/b/` for `a/b`, and nothing for the root.
+pub fn as_prefix(directory: &[u8]) -> Vec<u8> {
+    if directory.is_empty() { Vec::new() } else { [directory, b"/"].concat() }
+}
+
+/// `b` for `a/b` and for `a/b/`.
+pub fn last_name(path: &[u8]) -> &[u8] {
+    let path = path.strip_suffix(b"/").unwrap_or(path);
+    &path[path.rfind_byte(b'/').map_or(0, |slash| slash + 1)..]
+}
+
+pub fn slashed(path: &Path) -> Bytes {
+    let bytes = Vec::from_path_lossy(path);
+    if cfg!(windows) { bytes.replace("\\", "/").into() } else { bytes.into_owned().into() }
 }

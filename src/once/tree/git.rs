@@ -1,27 +1,28 @@
-//! Asks git where the repository is and which paths it does not ignore. Nothing here writes.
+//! Asks git where the repository is, which paths it tracks and which it ignores. Nothing here writes.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bstr::ByteSlice;
 
-use crate::once::{Cancel, Doubt, Environment};
+use crate::once::question::{Allowance, Printed, Question};
+use crate::once::{Cancel, CannotSkip, Environment};
 
-pub const GIT_TIME_LIMIT: Duration = Duration::from_secs(120);
-const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(20);
+const GIT_ALLOWANCE: Allowance = Allowance { time: Duration::from_secs(120), bytes: 4 << 30 };
 
 /// Hooks export these. After a `cd` they point elsewhere, and a lone `GIT_DIR` makes git take the current
 /// directory for the root, which would leave the files above it out of the key.
 const LOCATION_VARS: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
+/// `check-ignore` refuses to run under any of these.
+const PATHSPEC_VARS: [&str; 4] =
+    ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"];
 
 pub struct Git {
     program: PathBuf,
-    vars: Vec<(OsString, OsString)>,
+    environment: Environment,
     /// `--git-dir` and `--work-tree`, for a work tree that does not hold its repository.
     location: Vec<OsString>,
     pub cancel: Cancel,
@@ -35,13 +36,13 @@ pub struct Directories {
 }
 
 #[derive(Clone, Copy)]
-pub enum Repo {
+pub enum Nesting {
     Outermost,
     Nested,
 }
 
 impl Git {
-    pub fn new(environment: &Environment, cancel: Cancel) -> Result<Git, Doubt> {
+    pub fn new(environment: &Environment, cancel: Cancel) -> Result<Git, CannotSkip> {
         let absolute = |name| environment.var(name).filter(|path| Path::new(path).is_absolute());
         let location = match (absolute("GIT_DIR"), absolute("GIT_WORK_TREE")) {
             (Some(git), Some(tree)) => {
@@ -49,132 +50,97 @@ impl Git {
             }
             _ => Vec::new(),
         };
-        let mut vars = environment.vars.clone();
-        vars.retain(|(name, _)| !LOCATION_VARS.iter().any(|location| name == location));
-        Ok(Git { program: environment.find_program("git")?, vars, location, cancel })
+        let program = environment.find_program("git").ok_or(CannotSkip::Git("it is not on PATH".into()))?;
+        let mut environment = environment.clone();
+        environment
+            .vars
+            .retain(|(name, _)| !LOCATION_VARS.iter().chain(&PATHSPEC_VARS).any(|unwanted| name == unwanted));
+        Ok(Git { program, environment, location, cancel })
     }
 
-    pub fn locate(&self, cwd: &Path) -> Result<Directories, Doubt> {
+    pub fn locate(&self, cwd: &Path) -> Result<Directories, CannotSkip> {
         let args = ["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"];
-        let output = self.start(cwd, Repo::Outermost, &args)?.finish()?;
+        let output = self.ask(cwd, Nesting::Outermost, &args, None, &[0])?;
         let resolve = |line: &[u8]| {
             let path = cwd.join(line.to_path_lossy());
-            dunce::canonicalize(&path).map_err(Doubt::unreadable(&path))
+            dunce::canonicalize(&path).map_err(CannotSkip::unreadable(&path))
         };
         match output.lines().collect::<Vec<_>>()[..] {
             [root, git, common] => {
                 Ok(Directories { root: resolve(root)?, git: resolve(git)?, common: resolve(common)? })
             }
-            _ => Err(Doubt::Git("it did not say where the repository is".into())),
+            _ => Err(CannotSkip::Git("it did not say where the repository is".into())),
         }
     }
 
-    pub fn tracked(&self, root: &Path, repo: Repo) -> Result<Running, Doubt> {
-        self.start(root, repo, &["ls-files", "-z", "--cached"])
-    }
-
-    pub fn untracked(&self, root: &Path, repo: Repo) -> Result<Running, Doubt> {
-        self.start(root, repo, &["ls-files", "-z", "--others", "--exclude-standard"])
-    }
-
-    pub fn ignores(&self, root: &Path, directory: &str) -> Result<bool, Doubt> {
-        let args = ["check-ignore", "--quiet", "--no-index", "--", &format!("./{directory}")];
-        let (status, _, messages) = self.start(root, Repo::Outermost, &args)?.wait()?;
-        match status.code() {
-            Some(0) => Ok(true),
-            Some(1) => Ok(false),
-            _ => Err(failure(status, &messages)),
-        }
-    }
-
-    fn start(&self, directory: &Path, repo: Repo, args: &[&str]) -> Result<Running, Doubt> {
-        let mut command = Command::new(&self.program);
-        command.current_dir(directory).env_clear().envs(self.vars.iter().cloned()).env("LC_ALL", "C");
-        // A file monitor is one more opinion to doubt, and folding case hides `A` behind a tracked `a`.
-        command.args(["--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.ignoreCase=false"]);
-        match repo {
-            Repo::Outermost => command.args(&self.location),
-            // Left to search, git would answer for the outer repository when this one is broken.
-            Repo::Nested => command.args(["--git-dir=.git", "--work-tree=."]),
-        };
-        command.args(args).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(broken)?;
-        Ok(Running {
-            stdout: read_in_background(child.stdout.take().expect("stdout is piped")),
-            stderr: read_in_background(child.stderr.take().expect("stderr is piped")),
-            child,
-            deadline: Instant::now() + GIT_TIME_LIMIT,
-            cancel: self.cancel.clone(),
-        })
-    }
-}
-
-/// A git process, which does not outlive this value.
-pub struct Running {
-    child: Child,
-    stdout: Receiver<io::Result<Vec<u8>>>,
-    stderr: Receiver<io::Result<Vec<u8>>>,
-    deadline: Instant,
-    cancel: Cancel,
-}
-
-impl Running {
-    pub fn finish(self) -> Result<Vec<u8>, Doubt> {
-        let (status, output, messages) = self.wait()?;
-        if !status.success() {
-            return Err(failure(status, &messages));
-        }
-        // git only warns of this, and lists the rest as if it were everything.
-        match messages.lines().find(|line| line.contains("could not open directory")) {
-            Some(warning) => Err(Doubt::Git(warning.trim_start_matches("warning: ").into())),
-            None => Ok(output),
-        }
-    }
-
-    fn wait(mut self) -> Result<(ExitStatus, Vec<u8>, String), Doubt> {
-        let output = self.receive(&self.stdout)?;
-        let messages = String::from_utf8_lossy(&self.receive(&self.stderr)?).into_owned();
-        Ok((self.child.wait().map_err(broken)?, output, messages))
-    }
-
-    fn receive(&self, stream: &Receiver<io::Result<Vec<u8>>>) -> Result<Vec<u8>, Doubt> {
-        loop {
-            self.cancel.check()?;
-            match stream.recv_timeout(CANCEL_CHECK_INTERVAL) {
-                Ok(bytes) => return bytes.map_err(broken),
-                Err(RecvTimeoutError::Timeout) if Instant::now() < self.deadline => {}
-                Err(_) => return Err(Doubt::Git(format!("no answer in {}s", GIT_TIME_LIMIT.as_secs()))),
+    /// Whether both the git directory's mode and `core.sharedRepository` let its group write.
+    pub fn shares_with_group(&self, directories: &Directories) -> Result<bool, CannotSkip> {
+        const GROUP_WRITES: u32 = 0o020;
+        #[cfg(unix)]
+        {
+            let about = directories.common.metadata().map_err(CannotSkip::unreadable(&directories.common))?;
+            if std::os::unix::fs::MetadataExt::mode(&about) & GROUP_WRITES == 0 {
+                return Ok(false);
             }
         }
+        let args = ["config", "core.sharedRepository"];
+        let setting = self.ask(&directories.root, Nesting::Outermost, &args, None, &[0, 1])?;
+        Ok(match setting.to_str_lossy().trim().to_ascii_lowercase().as_str() {
+            "group" | "true" | "yes" | "on" | "1" | "all" | "world" | "everybody" | "2" => true,
+            other => u32::from_str_radix(other, 8).is_ok_and(|mode| mode & GROUP_WRITES != 0),
+        })
+    }
+
+    /// Sorted paths, each of which ends in a NUL.
+    pub fn tracked(&self, root: &Path, nesting: Nesting) -> Result<Vec<u8>, CannotSkip> {
+        self.ask(root, nesting, &["ls-files", "-z", "--cached"], None, &[0])
+    }
+
+    /// Says of each path whether a pattern ignores it.
+    pub fn ignores(&self, root: &Path, nesting: Nesting, paths: &[&[u8]]) -> Result<Vec<bool>, CannotSkip> {
+        // After `./`, a name that starts with a colon is no pathspec magic.
+        let input = paths.iter().flat_map(|path| [b"./", *path, b"\0"]).collect::<Vec<_>>().concat();
+        let args = ["check-ignore", "--no-index", "-z", "--stdin"];
+        let output = self.ask(root, nesting, &args, Some(input), &[0, 1])?;
+        let ignored: HashSet<&[u8]> =
+            output.split_str("\0").filter_map(|path| path.strip_prefix(b"./")).collect();
+        Ok(paths.iter().map(|path| ignored.contains(path)).collect())
+    }
+
+    fn ask(
+        &self,
+        directory: &Path,
+        nesting: Nesting,
+        args: &[&str],
+        input: Option<Vec<u8>>,
+        good_codes: &[i32],
+    ) -> Result<Vec<u8>, CannotSkip> {
+        let mut command = self.environment.command(&self.program);
+        command.current_dir(directory).env("LC_ALL", "C").env("GIT_FLUSH", "0");
+        // A file monitor is one more opinion to doubt, and folding case would ignore `A` for the pattern `a`.
+        command.args(["--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.ignoreCase=false"]);
+        match nesting {
+            Nesting::Outermost => command.args(&self.location),
+            // Left to search, git would answer for the outer repository when this one is broken.
+            Nesting::Nested => command.args(["--git-dir=.git", "--work-tree=."]),
+        };
+        let broken = |error: io::Error| CannotSkip::Git(error.to_string());
+        let question =
+            Question::ask(command.args(args), input, GIT_ALLOWANCE, &self.cancel).map_err(broken)?;
+        let printed = question.answer().map_err(broken)?;
+        match printed.status.code() {
+            Some(code) if good_codes.contains(&code) => Ok(printed.stdout),
+            _ => Err(failure(&printed)),
+        }
     }
 }
 
-impl Drop for Running {
-    fn drop(&mut self) {
-        // Both do nothing once the child has been waited for.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-fn read_in_background(mut pipe: impl Read + Send + 'static) -> Receiver<io::Result<Vec<u8>>> {
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        let mut bytes = Vec::new();
-        sender.send(pipe.read_to_end(&mut bytes).map(|_| bytes))
-    });
-    receiver
-}
-
-fn broken(error: io::Error) -> Doubt {
-    Doubt::Git(error.to_string())
-}
-
-fn failure(status: ExitStatus, messages: &str) -> Doubt {
+fn failure(Printed { status, stderr, .. }: &Printed) -> CannotSkip {
+    let messages = stderr.to_str_lossy();
     let fatal = messages.lines().find_map(|line| line.strip_prefix("fatal: "));
     match fatal.or(messages.lines().next()) {
-        Some(message) if message.starts_with("not a git repository (or any") => Doubt::NoRepository,
-        Some(message) => Doubt::Git(message.into()),
-        None => Doubt::Git(status.to_string()),
+        Some(message) if message.starts_with("not a git repository (or any") => CannotSkip::NoRepository,
+        Some(message) => CannotSkip::Git(message.into()),
+        None => CannotSkip::Git(status.to_string()),
     }
 }

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
 
-use super::entry::Entry;
+use super::entry::FileEntry;
 
 const ROWS_PER_UPDATE: usize = 1024;
 
@@ -14,23 +14,23 @@ pub struct Manifest(pub Vec<u8>);
 
 #[derive(Debug, Serialize)]
 pub struct FileChange {
-    pub change: Change,
+    pub change: ChangeKind,
     pub path: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Change {
+pub enum ChangeKind {
     Added,
     Removed,
     Changed,
 }
 
 impl Manifest {
-    pub(super) fn of(entries: &[Entry]) -> Manifest {
+    pub(super) fn of(entries: &[FileEntry]) -> Manifest {
         let mut bytes = Vec::with_capacity(entries.iter().map(|entry| entry.path.len() + OUT_LEN + 2).sum());
         for entry in entries {
-            Row::of(entry).expect("every entry of a snapshot is hashed").append_to(&mut bytes);
+            Row::of(entry).expect("every entry of a set is hashed").append_to(&mut bytes);
         }
         Manifest(bytes)
     }
@@ -40,7 +40,7 @@ impl Manifest {
     }
 
     /// The digest of [`Manifest::of`], without the megabytes that a skip would build only to hash them.
-    pub(super) fn digest_of(entries: &[Entry]) -> String {
+    pub(super) fn digest_of(entries: &[FileEntry]) -> String {
         let mut hasher = blake3::Hasher::new();
         entries.chunks(ROWS_PER_UPDATE).for_each(|chunk| _ = hasher.update(&Manifest::of(chunk).0));
         hasher.finalize().to_string()
@@ -49,13 +49,13 @@ impl Manifest {
     pub fn changes_since(&self, earlier: &Manifest) -> Vec<FileChange> {
         let pairs = earlier.rows().merge_join_by(self.rows(), |old, new| old.order().cmp(&new.order()));
         let changes = pairs.filter_map(|pair| match pair {
-            EitherOrBoth::Left(old) => Some((Change::Removed, old.path)),
-            EitherOrBoth::Right(new) => Some((Change::Added, new.path)),
-            EitherOrBoth::Both(old, new) => (old.hash != new.hash).then_some((Change::Changed, new.path)),
+            EitherOrBoth::Left(old) => Some((ChangeKind::Removed, old.path)),
+            EitherOrBoth::Right(new) => Some((ChangeKind::Added, new.path)),
+            EitherOrBoth::Both(old, new) => (old.hash != new.hash).then_some((ChangeKind::Changed, new.path)),
         });
         // A new kind, such as an execute bit, shows as one row removed and another added.
         let changes = changes.coalesce(|a, b| match a.1 == b.1 {
-            true => Ok((if a.0 == b.0 { a.0 } else { Change::Changed }, a.1)),
+            true => Ok((if a.0 == b.0 { a.0 } else { ChangeKind::Changed }, a.1)),
             false => Err((a, b)),
         });
         changes.map(|(change, path)| FileChange { change, path: path.to_str_lossy().into_owned() }).collect()
@@ -74,7 +74,7 @@ pub(super) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    pub fn of(entry: &'a Entry) -> Option<Row<'a>> {
+    pub fn of(entry: &'a FileEntry) -> Option<Row<'a>> {
         let (path, kind) = entry.order();
         Some(Row { kind, hash: entry.hash.as_ref()?.as_bytes(), path })
     }

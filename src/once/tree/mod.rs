@@ -1,170 +1,247 @@
-//! The repository's files as they are on disk now. git says which paths count; the bytes are read here.
+//! Files as they are on disk now. git says which are tracked and which ignored; the bytes are read here.
 
 mod cache;
 mod entry;
+mod file_set;
 mod git;
-mod listing;
+mod inert;
+mod links;
 mod manifest;
-mod parallel;
 mod selection;
-mod snapshot;
+mod walk;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::SystemTime;
 
+use bstr::ByteSlice;
 use bytes::Bytes;
 
+pub use self::cache::CacheFile;
 use self::cache::{Cache, is_worth_keeping};
-use self::entry::{Entry, hash_all};
-use self::git::{Directories, Git};
-use self::listing::{Lister, as_prefix, slashed, under};
-pub use self::manifest::{Change, FileChange, Manifest};
-pub use self::selection::Selection;
-use self::snapshot::FileSet;
-pub use self::snapshot::{Parents, Snapshot};
-use super::{Cancel, Doubt, Environment, STATE_DIRECTORY};
+pub use self::entry::{FileEntry, Role, on_disk, slashed, unreadable};
+use self::entry::{as_prefix, covers, hash_all};
+pub use self::file_set::{FileSet, Parents};
+use self::git::{Git, Nesting};
+pub use self::manifest::{ChangeKind, FileChange, Manifest};
+pub use self::selection::{Globs, Scope, Selection};
+use self::walk::{Folder, Listing, Walk};
+use super::files::unless_missing;
+use super::parallel::{both, for_each_batch};
+use super::state_directory::StateDirectory;
+use super::{Cancel, CannotSkip, Environment};
+use crate::file_status::{Kind, Status};
 
-const TREE_CACHE: &str = "tree";
+/// Of ignored files that have no cached hash.
+const MAX_UNHASHED_BYTES: u64 = 32 << 30;
+/// In one directory of packages outside the repository.
+const MAX_OUTSIDE_FILES: usize = 1_000_000;
+/// Less than this is hashed sooner than a cache is read.
+const WORTH_CACHING_BYTES: u64 = 256 << 10;
+const PATHS_PER_BATCH: usize = 1024;
 
 pub struct WorkTree {
     git: Git,
-    directories: Directories,
+    pub root: PathBuf,
     /// Where the command runs, from the root.
     pub directory: String,
+    /// Shared by all linked worktrees.
+    pub state: StateDirectory,
+    caches: StateDirectory,
 }
 
-/// Files that a check's options name. Paths are absolute, or from the command's directory.
-#[derive(Default)]
-pub struct NamedFiles {
-    /// Outputs named one by one.
-    pub outputs: Vec<PathBuf>,
-    /// Files that an output's glob or directory covers. Some may be sources.
-    pub covered: Vec<PathBuf>,
-    /// An input that counts whatever git and the selection say.
-    pub baseline: Option<PathBuf>,
-    /// Our own report, which is written afresh after a skip too.
-    pub report: Option<PathBuf>,
+#[derive(Clone)]
+pub struct RepositoryFiles {
+    /// Tracked, or untracked and not ignored.
+    pub sources: FileSet,
+    /// Those that are not inert, and not part of `installed`.
+    pub ignored: FileSet,
+    pub installed: FileSet,
+}
+
+impl RepositoryFiles {
+    /// Whether `path` is one of the files, or a directory that has one.
+    pub fn covers(&self, path: &[u8]) -> bool {
+        [&self.sources, &self.ignored, &self.installed].iter().any(|set| set.covers(path))
+    }
 }
 
 impl WorkTree {
-    pub fn find(environment: &Environment, cancel: Cancel) -> Result<WorkTree, Doubt> {
+    pub fn find(environment: &Environment, cancel: Cancel) -> Result<WorkTree, CannotSkip> {
         let git = Git::new(environment, cancel)?;
         let directories = git.locate(&environment.cwd)?;
-        let inside = environment.cwd.strip_prefix(&directories.root).map_err(|_| Doubt::NoRepository)?;
+        let inside = environment.cwd.strip_prefix(&directories.root).map_err(|_| CannotSkip::NoRepository)?;
         let directory = String::from_utf8(slashed(inside).into())
-            .map_err(|_| Doubt::Unkeyable("this directory's name is not UTF-8".into()))?;
-        Ok(WorkTree { git, directories, directory })
+            .map_err(|_| CannotSkip::Unkeyable("this directory's name is not UTF-8".into()))?;
+        let is_for_group = cfg!(unix) && git.shares_with_group(&directories)?;
+        Ok(WorkTree {
+            state: StateDirectory::new(&directories.common, is_for_group),
+            caches: StateDirectory::new(&directories.git, is_for_group).below("hashes"),
+            root: directories.root,
+            git,
+            directory,
+        })
     }
 
-    pub fn root(&self) -> &Path {
-        &self.directories.root
+    pub fn cancel(&self) -> &Cancel {
+        &self.git.cancel
     }
 
-    /// Shared by all linked worktrees.
-    pub fn common_state(&self) -> PathBuf {
-        self.directories.common.join(STATE_DIRECTORY)
+    pub fn cache_file(&self, name: &str) -> CacheFile {
+        CacheFile { directory: self.caches.clone(), name: name.into(), root: self.root.clone() }
     }
 
-    /// `job_id` keeps the cached hashes of one check's outputs apart from another's.
-    pub fn snapshot(
+    /// `meanwhile` is done while git is being waited for.
+    pub fn files(
         &self,
         selection: &Selection,
-        named: &NamedFiles,
-        job_id: &str,
-    ) -> Result<Snapshot, Doubt> {
+        meanwhile: impl FnOnce() -> Result<(), CannotSkip> + Send,
+    ) -> Result<RepositoryFiles, CannotSkip> {
         let listed_at = SystemTime::now();
-        let caches = self.directories.git.join(STATE_DIRECTORY).join("hashes");
-        let lister = Lister { git: &self.git, root: self.root() };
-        let (cache, entries) = thread::scope(|scope| {
-            let cache = scope.spawn(|| Cache::load(&caches, TREE_CACHE));
-            let entries = lister.work_tree(selection);
-            (cache.join().expect("loading the cache panicked"), entries)
-        });
-        let mut entries = entries?;
-        self.require_visible(&entries)?;
-        let mut is_input = selection.choose(&entries, &self.directory)?;
-
-        let exact = self.paths_from_root(&named.outputs);
-        let report = self.paths_from_root(named.report.as_slice());
-        let written = &(&exact | &self.paths_from_root(&named.covered)) - &report;
-        let mut outputs = lister.named(written)?;
-        if let Some(index) =
-            report.first().and_then(|report| entries.iter().position(|entry| entry.path == *report))
-        {
-            is_input[index] = false;
-        }
-        for output in &mut outputs {
-            if let Ok(index) = entries.binary_search_by(|entry| entry.order().cmp(&output.order())) {
-                output.is_tracked =
-                    is_input[index] && entries[index].is_tracked && !exact.contains(&output.path);
-                is_input[index] = false;
-            }
-        }
-        if !outputs.is_empty() {
-            self.hash_chosen(&mut outputs, std::iter::repeat(true), Cache::load(&caches, job_id), listed_at)?;
-        }
-
-        self.hash_chosen(&mut entries, is_input.iter().copied(), cache, listed_at)?;
-        let mut is_input = is_input.into_iter();
-        entries.retain(|_| is_input.next() == Some(true));
-        if entries.is_empty() && outputs.is_empty() {
-            return Err(Doubt::NoFiles);
-        }
-        if named.baseline.is_some() {
-            let mut baseline = lister.named(self.paths_from_root(named.baseline.as_slice()))?;
-            hash_all(self.root(), &mut Vec::from_iter(&mut baseline), &self.git.cancel)?;
-            entries.extend(baseline);
-            listing::sort(&mut entries);
-        }
-        Ok(Snapshot { inputs: FileSet::new(entries), outputs: FileSet::new(outputs) })
-    }
-
-    pub fn parents(&self, snapshot: &Snapshot) -> Result<Parents, Doubt> {
-        Lister { git: &self.git, root: self.root() }.named(snapshot.parent_paths()).map(Parents)
-    }
-
-    fn hash_chosen(
-        &self,
-        entries: &mut [Entry],
-        is_chosen: impl Iterator<Item = bool>,
-        cache: Cache,
-        listed_at: SystemTime,
-    ) -> Result<(), Doubt> {
-        cache.recall(entries);
-        let unknown =
-            entries.iter_mut().zip(is_chosen).filter(|(entry, is_chosen)| *is_chosen && entry.hash.is_none());
-        let mut unknown: Vec<&mut Entry> = unknown.map(|(entry, _)| entry).collect();
-        hash_all(self.root(), &mut unknown, &self.git.cancel)?;
-        if unknown.iter().any(|entry| is_worth_keeping(entry, listed_at)) {
-            cache.save(entries, listed_at);
-        }
-        Ok(())
-    }
-
-    /// A project inside an ignored directory, such as a home directory's repository, would never change the key.
-    fn require_visible(&self, entries: &[Entry]) -> Result<(), Doubt> {
-        let directory = &self.directory;
-        let has_no_files =
-            !directory.is_empty() && under(entries, &as_prefix(directory.as_bytes())).is_empty();
-        if has_no_files && self.git.ignores(self.root(), directory)? {
-            return Err(Doubt::IgnoredDirectory);
-        }
-        Ok(())
-    }
-
-    /// Spells each path as git would list it. One outside the repository stays as it was given.
-    fn paths_from_root(&self, paths: &[PathBuf]) -> BTreeSet<Bytes> {
-        let from_root = |path: &PathBuf| {
-            let given = Path::new(&self.directory).join(path);
-            let resolved = || {
-                let absolute = self.root().join(&given);
-                let parent = dunce::canonicalize(absolute.parent()?).ok()?;
-                Some(parent.strip_prefix(self.root()).ok()?.join(absolute.file_name()?))
-            };
-            slashed(&resolved().unwrap_or(given))
+        let leaves_out = |path: &[u8], is_ignored| selection.leaves_out(path, is_ignored);
+        let walk = Walk { git: &self.git, root: &self.root, leaves_out: &leaves_out };
+        let load = || {
+            meanwhile()
+                .map(|()| ["tree", "ignored", "installed"].map(|name| Cache::load(self.cache_file(name))))
         };
-        paths.iter().map(from_root).collect()
+        let (caches, listing) = both(load, || list_through_links(&walk, walk.work_tree()?, usize::MAX));
+        let Listing { mut sources, mut ignored, installed } = listing?;
+        self.require_visible(&sources)?;
+        selection.scope.iter().try_for_each(|scope| scope.require_matches(&sources))?;
+        if let Some(scope) = selection.applied_scope() {
+            scope.narrow(&mut sources, &mut ignored);
+        }
+        let hashed = |entries, cache| self.hashed(&self.root, entries, Some(cache), listed_at);
+        let [of_sources, of_ignored, of_installed] = caches?;
+        let (others, sources) = both(
+            || Ok::<_, CannotSkip>((hashed(ignored, of_ignored)?, hashed(installed, of_installed)?)),
+            || hashed(sources, of_sources),
+        );
+        let (sources, (ignored, installed)) = (sources?, others?);
+        Ok(RepositoryFiles { sources, ignored, installed })
+    }
+
+    /// What is not inert in a directory that `files` does not cover. The paths start at that directory.
+    pub fn directory_apart(&self, directory: &Path, role: Role) -> Result<FileSet, CannotSkip> {
+        let listed_at = SystemTime::now();
+        let repository = self.root.strip_prefix(directory).ok().map(|below| as_prefix(&slashed(below)));
+        let leaves_out = |path: &[u8], _| repository.as_deref() == Some(path);
+        let walk = Walk { git: &self.git, root: directory, leaves_out: &leaves_out };
+        let listing = list_through_links(&walk, Folder::of(b"", role), MAX_OUTSIDE_FILES);
+        let cache = Cache::load(self.cache_for(role, [directory.as_os_str().as_encoded_bytes()]));
+        let hashed = listing.and_then(|Listing { mut installed, ignored, .. }| {
+            installed.extend(ignored);
+            entry::sort(&mut installed);
+            self.hashed(directory, installed, Some(cache), listed_at)
+        });
+        hashed.map_err(|problem| match problem {
+            CannotSkip::Unreadable { path, cause } => {
+                CannotSkip::Unreadable { path: directory.join(path), cause }
+            }
+            other => other,
+        })
+    }
+
+    /// Those of `paths` that exist, whatever git says of them, with what the symlinks among them lead to.
+    pub fn named(&self, paths: BTreeSet<Bytes>, role: Role) -> Result<FileSet, CannotSkip> {
+        let listed_at = SystemTime::now();
+        let mut entries = self.existing(paths, role)?;
+        let links = entries.iter().filter(|entry| entry.status.kind == Kind::Symlink);
+        let targets: Vec<_> =
+            links.filter_map(|link| links::target(&self.root, link).transpose()).collect::<Result<_, _>>()?;
+        entries.extend(targets);
+        entry::sort(&mut entries);
+        let is_large = entries.iter().map(|entry| entry.status.size).sum::<u64>() > WORTH_CACHING_BYTES;
+        let cache =
+            is_large.then(|| Cache::load(self.cache_for(role, entries.iter().map(|entry| &entry.path[..]))));
+        self.hashed(&self.root, entries, cache, listed_at)
+    }
+
+    pub fn parents(&self, files: &FileSet) -> Result<Parents, CannotSkip> {
+        self.existing(files.parent_paths(), Role::Untracked).map(Parents)
+    }
+
+    /// Spells a path of the command's as git would list it. `None` if its directory is outside the repository.
+    pub fn path_inside(&self, path: &Path) -> Option<Bytes> {
+        let absolute = self.root.join(&self.directory).join(path);
+        let parent = dunce::canonicalize(absolute.parent()?).ok()?;
+        Some(slashed(&parent.strip_prefix(&self.root).ok()?.join(absolute.file_name()?)))
+    }
+
+    /// Like `path_inside`, but a path outside the repository stays as it was given.
+    pub fn path_from_root(&self, path: &Path) -> Bytes {
+        self.path_inside(path).unwrap_or_else(|| slashed(&Path::new(&self.directory).join(path)))
+    }
+
+    /// Each list of paths has a cache of its own, so that checks do not displace each other's.
+    fn cache_for<'p>(&self, role: Role, paths: impl IntoIterator<Item = &'p [u8]>) -> CacheFile {
+        let mut hasher = blake3::Hasher::new();
+        paths.into_iter().for_each(|path| _ = hasher.update(path).update(&[role as u8]));
+        self.cache_file(&hasher.finalize().to_hex()[..32])
+    }
+
+    fn existing(&self, paths: BTreeSet<Bytes>, role: Role) -> Result<Vec<FileEntry>, CannotSkip> {
+        let unread = |path| FileEntry { path, status: Status::ABSENT, role, hash: None };
+        let mut entries: Vec<FileEntry> = paths.into_iter().map(unread).collect();
+        for_each_batch(&mut entries, PATHS_PER_BATCH, self.cancel(), |batch| {
+            batch.iter_mut().try_for_each(|FileEntry { path, status, .. }| {
+                let found =
+                    unless_missing(Status::of(&on_disk(&self.root, path))).map_err(unreadable(path))?;
+                *status = found.unwrap_or(Status::ABSENT);
+                Ok(())
+            })
+        })?;
+        entries.retain(|entry| entry.status.kind != Kind::Absent);
+        Ok(entries)
+    }
+
+    /// `listed_at` is a time before any status was read.
+    fn hashed(
+        &self,
+        base: &Path,
+        mut entries: Vec<FileEntry>,
+        cache: Option<Cache>,
+        listed_at: SystemTime,
+    ) -> Result<FileSet, CannotSkip> {
+        cache.iter().for_each(|cache| cache.recall(&mut entries));
+        let mut unknown: Vec<&mut FileEntry> =
+            entries.iter_mut().filter(|entry| entry.hash.is_none()).collect();
+        require_readable_soon(&unknown)?;
+        hash_all(base, &self.root, &mut unknown, self.cancel())?;
+        if let Some(cache) = cache.filter(|_| unknown.iter().any(|entry| is_worth_keeping(entry, listed_at)))
+        {
+            cache.save(&entries, listed_at);
+        }
+        Ok(FileSet::new(entries))
+    }
+
+    /// A project inside an ignored directory, such as a home directory's repository, has no sources.
+    fn require_visible(&self, sources: &[FileEntry]) -> Result<(), CannotSkip> {
+        let directory = self.directory.as_bytes();
+        let has_no_files = !directory.is_empty() && !covers(sources, directory);
+        if has_no_files && self.git.ignores(&self.root, Nesting::Outermost, &[directory])? == [true] {
+            return Err(CannotSkip::IgnoredDirectory);
+        }
+        Ok(())
+    }
+}
+
+fn list_through_links(walk: &Walk, start: Folder, limit: usize) -> Result<Listing, CannotSkip> {
+    let too_many = || CannotSkip::Unkeyable(format!("{} has over {limit} files", walk.root.display()));
+    let mut listing = walk.list(start, limit)?.ok_or_else(too_many)?;
+    links::follow(walk, &mut listing)?;
+    Ok(listing)
+}
+
+/// Reading a data set or a disk image could take longer than any check.
+fn require_readable_soon(unknown: &[&mut FileEntry]) -> Result<(), CannotSkip> {
+    let ignored = || unknown.iter().filter(|entry| !entry.role.is_source());
+    let bytes = ignored().map(|entry| entry.status.size).fold(0, u64::saturating_add);
+    match ignored().max_by_key(|entry| entry.status.size) {
+        Some(largest) if bytes > MAX_UNHASHED_BYTES => Err(CannotSkip::TooLarge {
+            path: largest.path.to_str_lossy().into_owned(),
+            excess: format!("and other ignored files hold over {} GiB", MAX_UNHASHED_BYTES >> 30),
+        }),
+        _ => Ok(()),
     }
 }

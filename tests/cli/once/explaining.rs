@@ -53,7 +53,7 @@ fn history_counts_results_flaky_checks_and_time_saved() {
         .runs("STATUS=1 COUNT=9 check unit --force")
         .exits(1);
     let text = repo.skips("didrun history");
-    text.prints("lint: 1 passed, 0 failed, 1 skipped")
+    text.prints("lint: 1 passed, 0 failed, 1 skipped of 2 runs")
         .prints("unit: 1 passed, 1 failed, 1 skipped")
         .prints("failed (flaky)");
 
@@ -76,4 +76,15 @@ fn the_page_charts_each_run_and_keeps_text_as_text() {
     let page = repo.0.read("page.html");
     assert_eq!((page.matches("<svg").count(), page.matches("<rect").count()), (2, 4));
     assert!(page.contains("sh in &#60;script&#62;") && !page.contains("<script"));
+}
+
+#[test]
+fn no_control_character_of_a_name_reaches_the_terminal() {
+    let repo = Repo::new();
+    let script = r#"odd=$(printf 'a\033[2J\302\233\rb'); mkdir "$odd"; cd "$odd"; check; put "$odd"
+        SUBCOMMAND=why ARGS=$odd check --key-env "$odd"; DURING="put '$odd'" check; cd ..
+        didrun why; didrun history; didrun why "$odd"; check --scope "$odd""#;
+    let ran = repo.sh(script);
+    let said = ran.exits(0).stdout.clone() + &ran.stderr;
+    assert!(said.contains("[2J") && !said.contains(|c: char| c.is_control() && c != '\n'), "{said:?}");
 }

@@ -51,11 +51,13 @@ fn what_git_believes_of_a_file_does_not_matter() {
 }
 
 #[test]
-fn ignored_files_stay_out_unless_they_are_tracked() {
+fn a_log_stays_out_only_if_git_ignores_it() {
     let repo = Repo::new();
-    repo.given(r"printf '*.log\n!keep.log\ncode.txt\n' >.gitignore; echo local >.git/info/exclude");
-    repo.given("mkdir -p ../.config/git; echo global >../.config/git/ignore");
-    repo.overlooks("echo a >a.log; echo a >local; echo a >global");
+    repo.given(
+        r"printf 'a.log\nkeep*\n!keep.log\ncode.txt\n' >.gitignore; echo local.log >.git/info/exclude",
+    );
+    repo.given("mkdir -p ../.config/git; echo global.log >../.config/git/ignore");
+    repo.overlooks("echo a >a.log; echo a >local.log; echo a >global.log");
     repo.notices("echo a >keep.log").notices("echo two >code.txt");
 }
 
@@ -139,7 +141,7 @@ fn what_cannot_be_read_leads_to_a_run() {
         [ "$(id -u)" != 0 ] || humble='setpriv --bounding-set -dac_override,-dac_read_search'
         $humble didrun once --expect passed -- sh ../suite"#;
     repo.passes(check).given("chmod 0 code.txt").never_skips(check, "cannot read code.txt");
-    repo.given("chmod 644 code.txt; mkdir closed; chmod 0 closed").never_skips(check, "'closed/'");
+    repo.given("chmod 644 code.txt; mkdir closed; chmod 0 closed").never_skips(check, "cannot read closed/");
     repo.given("rmdir closed").skips(check);
     repo.given("mkdir -m 0 ../closed; ln -s ../closed/code link").never_skips(check, "cannot read link");
 }

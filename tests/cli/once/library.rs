@@ -1,7 +1,7 @@
 //! `once` as the bindings call it: with a directory and variables that are not this process's.
 
 use didrun_core::error::Error;
-use didrun_core::once::{OnceOptions, OnceOutcome, once};
+use didrun_core::once::{Lookup, OnceOptions, OnceOutcome, Repository, once};
 use didrun_core::process::{Control, Interrupt};
 use didrun_core::spec::{Evidence, Input, Spec};
 
@@ -52,4 +52,37 @@ fn an_interruption_is_not_answered_with_a_skip() {
     assert!(call(spec_in(&repo), control.clone()).unwrap().recorded);
     control.interrupt(Interrupt::CANCEL);
     assert!(matches!(call(spec_in(&repo), control), Err(Error::Interrupted)));
+}
+
+#[test]
+fn every_variable_that_the_caller_gave_counts() {
+    let repo = Repo::new();
+    let skips_with = |value: &str| {
+        let mut spec = Spec { env_given: vec!["TERM".into()], ..spec_in(&repo) };
+        spec.env.as_mut().unwrap().push(("TERM".into(), value.into()));
+        call(spec, Control::default()).unwrap().skipped
+    };
+    assert_eq!(["a", "a", "b", "a"].map(skips_with), [false, true, false, true]);
+}
+
+#[test]
+fn one_repository_looks_up_and_records_many_checks() {
+    let (repo, control) = (Repo::new(), Control::default());
+    let session = || async {
+        let repository = Repository::open(&spec_in(&repo), &control).await.unwrap();
+        let mut skipped = Vec::new();
+        for file in ["util.txt", "missing.txt", "../code.txt"] {
+            let spec = Spec { command: vec!["cat".into(), file.into()], ..spec_in(&repo) };
+            match repository.look_up(&spec, &OnceOptions::default(), Some(file)).await.unwrap() {
+                Lookup::Skip(_) => skipped.push(file),
+                Lookup::Run(due) => {
+                    let verdict = didrun_core::run::run(&spec, &control).await.unwrap();
+                    assert!(repository.record(*due, verdict).await.unwrap().recorded);
+                }
+            }
+        }
+        skipped
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    assert_eq!([(); 2].map(|()| runtime.block_on(session())), [vec![], vec!["util.txt", "../code.txt"]]);
 }

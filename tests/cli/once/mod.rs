@@ -3,25 +3,32 @@
 mod config;
 mod explaining;
 mod files;
+mod ignored;
+mod input;
 mod key;
 mod library;
 mod outputs;
+mod released;
 mod results;
 mod stores;
+mod tools;
+mod variables;
 
 use std::process::Command;
 
 use crate::support::{Ran, Running, Scratch};
 
 /// `check FLAGS` is `didrun once` on a command that first runs `$DURING`, then reports `$COUNT` tests and
-/// exits with `$STATUS`. None of those is in the key.
+/// exits with `$STATUS`. None of those is in the key. `put FILE [TEXT]` writes a file, with new text by default.
 const FUNCTIONS: &str = r#"
     set -e
     check() { didrun "${SUBCOMMAND:-once}" "$@" --expect-count '(\d+) passed' -- sh "$OUTSIDE/suite" $ARGS; }
+    put() { mkdir -p "$(dirname "$1")" && echo "${2:-$$}" >"$1"; }
     commit() { git add -A && git commit -qm change; }
 "#;
 const SUITE: &str = r#"
     : >"$OUTSIDE/ran"
+    put() { mkdir -p "$(dirname "$1")" && echo "${2:-$$}" >"$1"; }
     eval "$DURING"
     echo "${COUNT:-12} passed"
     exit "${STATUS:-0}"

@@ -41,3 +41,13 @@ fn didruns_own_report_is_written_either_way_and_does_not_change_the_key() {
     repo.runs(&format!("{check}; cat report.xml")).prints("name=\"adds\"");
     repo.skips(&format!("{check}; cat report.xml")).prints("<testcase");
 }
+
+#[test]
+fn an_untracked_source_under_an_outputs_glob_is_not_taken_for_an_output() {
+    let repo = Repo::new();
+    let check = |also: &str| format!("DURING='put made.txt; {also}' check --wrote '**/*.txt'");
+    repo.given("put lib/new.txt").passes(&check(""));
+    repo.given("put code.txt")
+        .never_skips(&check("put lib/new.txt"), "files changed while it ran (lib/new.txt)");
+    repo.passes(&check(""));
+}

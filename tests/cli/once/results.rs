@@ -106,5 +106,53 @@ fn an_empty_backend_turns_skipping_off_silently() {
     let ran = repo.runs("DIDRUN_BACKEND= check");
     assert_eq!(ran.exits(0).stderr.matches("[didrun]").count(), 1);
     assert!(!repo.0.path("repo/.git/didrun").exists());
-    repo.passes("check").runs("DIDRUN_BACKEND= COUNT=0 check").exits(3);
+    repo.passes("check").runs("DIDRUN_BACKEND= check");
+    repo.skips("check");
+    repo.runs("DIDRUN_BACKEND= COUNT=0 check").exits(3);
+    repo.runs("check").says("this exact code did not run");
+}
+
+#[test]
+fn a_failure_displaces_the_pass_even_if_its_code_could_not_be_identified() {
+    let repo = Repo::new();
+    repo.passes("check");
+    repo.runs("cp .git/index ../index; echo damage >.git/index; STATUS=1 check").exits(1).says("git failed");
+    repo.given("cp ../index .git/index").passes("check");
+}
+
+#[test]
+fn a_pass_is_not_recorded_while_a_process_holds_its_output() {
+    let check = r#"DURING='(while [ -e "$OUTSIDE/ran" ]; do sleep 0.05; done) &' check"#;
+    Repo::new().never_skips(check, "not recorded: it left a process that still holds its output");
+}
+
+#[test]
+fn a_count_that_fell_is_pointed_out() {
+    let repo = Repo::new();
+    let tap = |count: u32, flags: &str| {
+        format!("put code.txt; DURING='echo 1..{count}; yes ok | head -{count}' check --tap {flags}")
+    };
+    repo.runs(&tap(417, ""));
+    assert!(!repo.runs(&format!("ARGS=one; {}", tap(2, ""))).stderr.contains("down from"));
+    repo.runs(&tap(3, "")).exits(0).says("with 3 tests, down from 417; it will not run again");
+    let notes = repo.runs(&tap(1, "--json")).json()["notes"].clone();
+    assert_eq!(
+        notes,
+        serde_json::json!(["The count fell since this check's last pass: 1 test, down from 3."])
+    );
+    assert!(!repo.runs(&tap(5, "")).stderr.contains("down from"));
+}
+
+#[test]
+fn a_skip_replays_the_parts_of_this_clones_pass_and_a_shared_record_has_none() {
+    let repo = Repo::new();
+    repo.0.write(
+        "tap",
+        "TAP version 14\n# Subtest: cart-suite\n    ok 1 - adds\n    1..1\nok 1 - cart-suite\n1..1\n",
+    );
+    let check = "DIDRUN_BACKEND=../store DURING='cat ../tap' check --tap --json";
+    let (ran, skipped) = (repo.runs(check).json(), repo.skips(check).json());
+    assert!(ran["parts"].to_string().contains("cart-suite"), "{ran}");
+    assert_eq!(skipped["parts"], ran["parts"]);
+    repo.sh("grep -r cart-suite ../store").exits(1);
 }

@@ -3,24 +3,24 @@
 use std::fmt;
 
 use super::clock::{ago, span};
-use super::store::{Record, Summary};
+use super::store::{Details, Record, RunSummary};
 use crate::evidence;
 use crate::outcome::{Cause, Check, Outcome};
 use crate::spec::Spec;
-use crate::words::counted;
+use crate::words::{counted, one_line};
 
-pub struct Proof {
+pub struct RecordedPass {
     pub record: Record,
-    /// Absent for a pass from the shared store, since a check's detail may quote output.
-    pub checks: Option<Vec<Check>>,
+    /// Absent for a pass from the shared store, since they may quote output.
+    pub details: Option<Details>,
     /// The scope that the key covers, if not the whole repository.
     pub scope: Option<String>,
 }
 
-impl Proof {
+impl RecordedPass {
     pub fn replay(self, spec: &Spec) -> Outcome {
-        let Summary { state, duration_ms, tests, weak, .. } = self.record.summary;
-        let shared_checks = || {
+        let RunSummary { state, duration_ms, tests, weak, .. } = self.record.summary;
+        let Details { checks, parts } = self.details.unwrap_or_else(|| {
             let baseline = spec.baseline.iter().map(evidence::baseline::name);
             let names = spec.evidence.iter().map(evidence::name).chain(baseline);
             let held = |(name, weak)| Check {
@@ -29,9 +29,8 @@ impl Proof {
                 detail: "it held in the shared pass".into(),
                 weak,
             };
-            names.zip(weak).map(held).collect()
-        };
-        let checks = self.checks.unwrap_or_else(shared_checks);
+            Details { checks: names.zip(weak).map(held).collect(), ..Details::default() }
+        });
         Outcome {
             command: spec.shown_command(),
             state,
@@ -40,14 +39,16 @@ impl Proof {
             duration_ms,
             checks,
             tests,
+            parts,
             ..Outcome::default()
         }
     }
 }
 
-impl fmt::Display for Proof {
+/// A runner's grammar reads the start of this, up to the count.
+impl fmt::Display for RecordedPass {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Summary { duration_ms, tests, count, weak, .. } = &self.record.summary;
+        let RunSummary { duration_ms, tests, count, weak, .. } = &self.record.summary;
         write!(out, "this exact code passed {}", ago(self.record.finished_at_ms))?;
         match (tests, count) {
             (Some(tests), _) => write!(out, ", {}", counted(tests.passed, "test"))?,
@@ -55,7 +56,7 @@ impl fmt::Display for Proof {
             (None, None) => {}
         }
         if let Some(scope) = &self.scope {
-            write!(out, ", in scope {scope}")?;
+            write!(out, ", in scope {}", one_line(scope))?;
         }
         if weak.iter().all(|weak| *weak) {
             write!(out, ", on weak evidence")?;

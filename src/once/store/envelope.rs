@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::once::Doubt;
+use crate::once::CannotSkip;
 
 const VERSION: u64 = 1;
 
@@ -23,7 +23,7 @@ struct Versioned {
     version: u64,
 }
 
-pub fn seal(value: &impl Serialize) -> Vec<u8> {
+pub fn to_envelope(value: &impl Serialize) -> Vec<u8> {
     let body = serde_json::value::to_raw_value(value).expect("stored values are plain data");
     let envelope = Envelope { version: VERSION, checksum: &checksum(&body), body: &body };
     let mut line = serde_json::to_vec(&envelope).expect("an envelope is plain data");
@@ -31,16 +31,16 @@ pub fn seal(value: &impl Serialize) -> Vec<u8> {
     line
 }
 
-/// `what` names the value in a doubt.
-pub fn unseal<T: DeserializeOwned>(bytes: &[u8], what: &'static str) -> Result<T, Doubt> {
-    let corrupt = |_| Doubt::Corrupt(what);
+/// `what` names the value in an error.
+pub fn open_envelope<T: DeserializeOwned>(bytes: &[u8], what: &'static str) -> Result<T, CannotSkip> {
+    let corrupt = |_| CannotSkip::Corrupt(what);
     let Versioned { version } = serde_json::from_slice(bytes).map_err(corrupt)?;
     if version > VERSION {
-        return Err(Doubt::NewerFormat { what, version });
+        return Err(CannotSkip::NewerFormat { what, version });
     }
     let envelope: Envelope = serde_json::from_slice(bytes).map_err(corrupt)?;
     if version != VERSION || envelope.checksum != checksum(envelope.body) {
-        return Err(Doubt::Corrupt(what));
+        return Err(CannotSkip::Corrupt(what));
     }
     serde_json::from_str(envelope.body.get()).map_err(corrupt)
 }

@@ -1,0 +1,175 @@
+//! What one check depends on at one moment, and what happened to that during a run.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, PoisonError};
+
+use bstr::ByteSlice;
+use bytes::Bytes;
+use itertools::Itertools;
+
+use super::job::Job;
+use super::key::Key;
+use super::named_files::NamedFiles;
+use super::surroundings::variables::{self, VariableRules};
+use super::surroundings::{FoundTools, Mentions, Surroundings};
+use super::survey::Survey;
+use super::tree::{FileEntry, FileSet, RepositoryFiles, Role, WorkTree};
+use super::{CannotSkip, Environment};
+
+pub struct Identity {
+    pub key: Key,
+    /// Results are stored here under the key's hash.
+    pub hash: String,
+    /// And in a shared store under this. It differs only under `portable: true`.
+    pub shared_hash: String,
+    /// Less the outputs.
+    pub files: RepositoryFiles,
+    /// Files that count only because the command, a script or `didrun.yaml` names them.
+    pub named: FileSet,
+    pub outputs: FileSet,
+    pub tools: FoundTools,
+    pub paths: NamedFiles,
+    pub survey: Arc<Survey>,
+}
+
+/// Paths that earlier runs of a check made. They are its outputs, and no one's sources.
+pub type Created = BTreeSet<String>;
+
+impl Identity {
+    pub fn new(
+        job: &Job,
+        survey: Arc<Survey>,
+        created: &Created,
+        tree: &WorkTree,
+        environment: &Environment,
+    ) -> Result<Identity, CannotSkip> {
+        let paths = NamedFiles::find(job, tree, &environment.cwd)?;
+        let written = paths.written();
+        let outputs = tree.named(&written - &paths.report, Role::Untracked)?;
+        let sources = survey.files.sources.without(&written);
+        if sources.entries.is_empty() && outputs.entries.is_empty() {
+            return Err(CannotSkip::NoFiles);
+        }
+        let files = RepositoryFiles {
+            sources: sources.with(&tree.named(paths.baseline.clone(), Role::Untracked)?),
+            ignored: survey.files.ignored.without(&written),
+            installed: survey.files.installed.without(&written),
+        };
+
+        let (mentions, tools) = of_command(job, &paths, &survey, tree, environment)?;
+        let is_kept = |path: &&Bytes| !survey.selection.exclude_ignored.matches(path);
+        let outside = paths.outside.iter().filter(|path| !created.contains(&*path.to_str_lossy()));
+        let named =
+            paths.inside.iter().chain(&tools.inside).filter(is_kept).chain(outside).chain(&survey.included);
+        let named = named.filter(|path| !files.covers(path) && !written.contains(*path));
+        let named = tree.named(named.cloned().collect(), Role::Ignored)?;
+
+        let config = &survey.config;
+        let mentioned = |word: &str| survey.mentions.words.contains(word) || mentions.words.contains(word);
+        let rules = VariableRules {
+            mentioned: &mentioned,
+            given: &job.env_given,
+            exclude: &config.variables.exclude,
+        };
+        let surroundings = Surroundings {
+            platform: survey.platform.clone(),
+            tools: tools.identities.clone(),
+            variables: variables::that_count(environment, &tree.root, &rules),
+            files: [&files.ignored, &files.installed, &named].map(|set| set.digest.clone()),
+            packages: tools.packages.iter().map(|(_, set)| set.digest.clone()).collect(),
+        };
+        let included = variables::matching(environment, &config.variables.include);
+        let by_flag = job.key_env.iter().map(|name| {
+            (name.clone(), environment.var(name).map(|value| variables::hash(name, value.as_encoded_bytes())))
+        });
+        let key = Key {
+            repository: config.repository.clone(),
+            inputs: job.inputs.clone(),
+            variables: included.into_iter().map(|(name, hash)| (name, Some(hash))).chain(by_flag).collect(),
+            commands: survey.commands.clone(),
+            files: files.sources.digest.clone(),
+            surroundings: Some(surroundings),
+        };
+        let hash = key.hash();
+        let shared_hash = if config.portable { key.portable().hash() } else { hash.clone() };
+        Ok(Identity { key, hash, shared_hash, files, named, outputs, tools, paths, survey })
+    }
+
+    /// Each hash that a result is kept under in this clone.
+    pub fn hashes(&self) -> impl Iterator<Item = &String> {
+        [&self.hash, &self.shared_hash].into_iter().dedup()
+    }
+
+    pub fn file_sets(&self) -> impl Iterator<Item = &FileSet> {
+        let RepositoryFiles { sources, ignored, installed } = &self.files;
+        let packages = self.tools.packages.iter().map(|(_, set)| set);
+        [sources, ignored, installed, &self.named, &self.outputs].into_iter().chain(packages)
+    }
+
+    /// The sources that were touched at all, and those under an output's glob or directory whose content
+    /// differs: the command may have read either version.
+    pub fn sources_disturbed_since(&self, before: &Identity, created: &Created) -> Vec<String> {
+        let may_be_source = |entry: &&FileEntry| {
+            let source = before.survey.files.sources.find(&entry.path);
+            let is_ours = |source: &FileEntry| {
+                source.role != Role::Tracked && created.contains(&*source.path.to_str_lossy())
+            };
+            !before.paths.outputs.contains(&entry.path) && source.is_some_and(|source| !is_ours(source))
+        };
+        let covered = self.outputs.rewritten_since(&before.outputs).filter(may_be_source);
+        let settings = self
+            .files
+            .ignored
+            .rewritten_since(&before.files.ignored)
+            .filter(|entry| entry.name().starts_with(b".env"));
+        let disturbed =
+            self.files.sources.touched_since(&before.files.sources).chain(covered).chain(settings);
+        disturbed.map(|entry| entry.path.to_str_lossy().into_owned()).dedup().collect()
+    }
+
+    /// The key as it would be had the run written no file that it is free to write.
+    pub fn key_with_free_files_of(&self, before: &Identity) -> Key {
+        let mut key = self.key.clone();
+        if let Some(Surroundings { files: [ignored, _, named], .. }) = &mut key.surroundings {
+            (*ignored, *named) = (before.files.ignored.digest.clone(), before.named.digest.clone());
+        }
+        key
+    }
+}
+
+/// The files that a run made among those that could be taken for inputs.
+pub fn created_between(before: &NamedFiles, after: &NamedFiles) -> impl Iterator<Item = String> {
+    let new = after.covered.difference(&before.covered).chain(after.outside.difference(&before.outside));
+    new.map(|path| path.to_str_lossy().into_owned()).collect::<Vec<_>>().into_iter()
+}
+
+/// What the command line and the ignored scripts on it name, and the repository's tools with the command's.
+fn of_command(
+    job: &Job,
+    paths: &NamedFiles,
+    survey: &Survey,
+    tree: &WorkTree,
+    environment: &Environment,
+) -> Result<(Mentions, FoundTools), CannotSkip> {
+    let Some((program, arguments)) = job.inputs.command.split_first() else {
+        return Err(CannotSkip::Corrupt("the check"));
+    };
+    let line = arguments.iter().map(|argument| argument.0.as_encoded_bytes()).collect::<Vec<_>>().join(&b' ');
+    let mut mentions = Mentions::in_command(&line, &survey.wanted_words);
+    mentions.programs.extend(program.0.to_str().filter(|name| *name == "cargo").map(String::from));
+
+    let own_program = environment.find_program(&program.0).and_then(|path| tree.path_inside(&path));
+    let scripts = paths.inside.iter().chain(&own_program).filter_map(|path| survey.files.ignored.find(path));
+    mentions.add(Mentions::in_files(tree, scripts, &survey.wanted_words)?);
+
+    let mut toolbox = survey.toolbox.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut tools = survey.tools.clone();
+    tools.add(toolbox.of_command(
+        tree,
+        environment,
+        &survey.files,
+        program.0.as_ref(),
+        &mentions.programs,
+    )?);
+    Ok((mentions, tools))
+}

@@ -1,0 +1,379 @@
+//! Finds the variables and programs that files name. What a file names is cached by its hash.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use itertools::Itertools;
+use regex::bytes::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::variables::is_word_byte;
+use crate::file_status::{Kind, Status};
+use crate::once::files::{READ_BYTES, read_chunks};
+use crate::once::parallel::for_each_batch;
+use crate::once::tree::{FileEntry, FileSet, WorkTree, on_disk, unreadable};
+use crate::once::wildcard::is_listed;
+use crate::once::{Cancel, CannotSkip};
+
+/// The number changes whenever what is found in a file does.
+const CACHE_NAME: &str = "mentions-1";
+const FILES_PER_BATCH: usize = 32;
+/// Past this many, the words that earlier shells asked for are forgotten.
+const MAX_REMEMBERED_WORDS: usize = 4096;
+const MAX_SCRIPT_BYTES: u64 = 1 << 20;
+/// A file with no extension and no execute bit is taken for a script up to this size.
+const MAX_UNMARKED_SCRIPT_BYTES: u64 = 8 << 10;
+/// Each chunk is searched together with this much of the one before.
+const OVERLAP_BYTES: usize = 512;
+
+#[rustfmt::skip]
+const SCRIPTS: &[&str] = &[
+    "*.sh", "*.bash", "*.zsh", "*.fish", "*.bats", "*.bat", "*.cmd", "*.ps1", "*.mk", "*.just", "Makefile*", "makefile",
+    "GNUmakefile", "justfile", "Justfile", "Taskfile.y*ml", "tox.ini", "pyproject.toml", "mise.toml", ".mise.toml",
+    ".pre-commit-config.yaml", "lefthook.yml", "CMakeLists.txt", "meson.build", "deno.json*", "composer.json", "project.json",
+];
+const NOT_SCRIPTS: &[&str] = &["Dockerfile", "Containerfile"];
+const CODE: &[&str] = &[
+    "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "py", "rb", "go", "rs", "php", "pl", "java", "kt",
+    "exs",
+];
+
+/// Such as `execSync("jq .")`, `subprocess.run(["jq"])` and `Command::new("jq")`.
+static STARTS_A_PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
+    let call =
+        r"(?:spawn|exec|system|[pP]open|run|call|check_output|which|Command|ProcessBuilder|LookPath)[\w:]*";
+    Regex::new(&format!(r#"(?-u){call}\(\s*\[?\s*f?["'`]([a-zA-Z][\w.+-]*)"#)).expect("the pattern is valid")
+});
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mentions {
+    /// Of those that were looked for.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub words: BTreeSet<String>,
+    /// Words that may be a program's name or path. Most are not.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub programs: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Syntax {
+    Script,
+    PackageJson,
+    Code,
+    Other,
+}
+
+/// The cache's first line. After it, each file has a line: its fingerprint, then its mentions if it has any.
+#[derive(Default, Serialize, Deserialize)]
+struct CacheHeader {
+    digest: String,
+    looked_for: BTreeSet<String>,
+    found: Mentions,
+}
+
+const FINGERPRINT_BYTES: usize = 24;
+
+impl Mentions {
+    pub fn in_sources(
+        tree: &WorkTree,
+        sources: &FileSet,
+        wanted: &BTreeSet<String>,
+    ) -> Result<Mentions, CannotSkip> {
+        let cache = tree.cache_file(CACHE_NAME);
+        let cached = cache.read();
+        let mut lines = cached.lines();
+        let header = lines.next().and_then(|line| serde_json::from_slice(line).ok());
+        let CacheHeader { digest, mut looked_for, found } = header.unwrap_or_default();
+        let is_enough = wanted.is_subset(&looked_for);
+        if is_enough && digest == sources.digest {
+            return Ok(found);
+        }
+        let known: HashMap<_, _> = lines
+            .take_while(|_| is_enough)
+            .filter_map(|line| line.split_at_checked(FINGERPRINT_BYTES))
+            .collect();
+        if !is_enough && looked_for.len() > MAX_REMEMBERED_WORDS {
+            looked_for.clear();
+        }
+        looked_for.extend(wanted.iter().cloned());
+
+        let vocabulary = Vocabulary::new(&looked_for);
+        let files = sources.entries.iter().filter(|entry| entry.status.is_file());
+        let mut files = files.map(|entry| (entry, Vec::new())).collect::<Vec<_>>();
+        for_each_batch(&mut files, FILES_PER_BATCH, tree.cancel(), |batch| {
+            let mut buffer = Vec::new();
+            batch.iter_mut().try_for_each(|(entry, line)| {
+                line.extend(fingerprint(entry));
+                match known.get(&line[..]) {
+                    Some(mentions) => line.extend(*mentions),
+                    None => vocabulary.search(&tree.root, entry, &mut buffer, tree.cancel())?.append_to(line),
+                }
+                Ok(())
+            })
+        })?;
+
+        let mut found = Mentions::default();
+        for text in files
+            .iter()
+            .map(|(_, line)| &line[FINGERPRINT_BYTES..])
+            .filter(|text| !text.is_empty())
+            .collect::<HashSet<_>>()
+        {
+            found.add(
+                serde_json::from_slice(text)
+                    .map_err(|_| CannotSkip::Corrupt("the cache of what files name"))?,
+            );
+        }
+        let header = CacheHeader { digest: sources.digest.clone(), looked_for, found };
+        let mut content = serde_json::to_vec(&header).expect("the header is plain data");
+        files.iter().for_each(|(_, line)| content.extend(b"\n".iter().chain(line)));
+        cache.write(content);
+        Ok(header.found)
+    }
+
+    /// For a few files, with no cache.
+    pub fn in_files<'e>(
+        tree: &WorkTree,
+        files: impl Iterator<Item = &'e FileEntry>,
+        wanted: &BTreeSet<String>,
+    ) -> Result<Mentions, CannotSkip> {
+        let (vocabulary, mut found) = (Vocabulary::new(wanted), Mentions::default());
+        for entry in files.filter(|entry| entry.status.is_file() && entry.status.size <= MAX_SCRIPT_BYTES) {
+            found.add(vocabulary.search(&tree.root, entry, &mut Vec::new(), tree.cancel())?);
+        }
+        Ok(found)
+    }
+
+    /// The command line is read as a script is.
+    pub fn in_command(line: &[u8], wanted: &BTreeSet<String>) -> Mentions {
+        let mut found = Mentions::default();
+        Vocabulary::new(wanted).find_in(line, &mut found.words);
+        found.programs.extend(command_words(line).map(String::from));
+        found
+    }
+
+    pub fn add(&mut self, other: Mentions) {
+        self.words.extend(other.words);
+        self.programs.extend(other.programs);
+    }
+
+    fn append_to(&self, line: &mut Vec<u8>) {
+        if !self.words.is_empty() || !self.programs.is_empty() {
+            serde_json::to_writer(line, self).expect("mentions are plain data");
+        }
+    }
+}
+
+/// What may be a program or a file in a shell line, less the options and the files that it redirects to.
+pub fn command_words(line: &[u8]) -> impl Iterator<Item = &str> {
+    let is_part = |byte: u8| is_word_byte(byte) || !byte.is_ascii() || b"./+-".contains(&byte);
+    let mut is_written = false;
+    let pieces = line.chunk_by(move |a, b| is_part(*a) == is_part(*b));
+    let words = pieces.filter(move |piece| {
+        let is_word = is_part(piece[0]);
+        if !is_word {
+            is_written = piece.trim_ascii_end().ends_with(b">");
+        }
+        is_word && !is_written && !piece.starts_with(b"--")
+    });
+    // make allows `-` before a command, and `${TOOL:-jq}` has one too.
+    let words = words.filter_map(|word| Some(word.to_str().ok()?.trim_start_matches('-')));
+    words.filter(|word| word.contains(char::is_alphabetic))
+}
+
+/// The words to look for, arranged so that most others are passed over at their first byte.
+struct Vocabulary<'a> {
+    by_start_and_length: BTreeMap<(u8, usize), Vec<&'a String>>,
+    /// For each first byte, a bit for each length, modulo 64.
+    lengths: [u64; 256],
+}
+
+impl<'a> Vocabulary<'a> {
+    fn new(words: &'a BTreeSet<String>) -> Vocabulary<'a> {
+        let mut vocabulary = Vocabulary { by_start_and_length: BTreeMap::new(), lengths: [0; 256] };
+        for word in words {
+            let Some(&first) = word.as_bytes().first() else { continue };
+            for first in
+                [first, if cfg!(windows) { first.to_ascii_lowercase() } else { first }].into_iter().dedup()
+            {
+                vocabulary.by_start_and_length.entry((first, word.len())).or_default().push(word);
+                vocabulary.lengths[usize::from(first)] |= 1 << (word.len() % 64);
+            }
+        }
+        vocabulary
+    }
+
+    fn find_in(&self, text: &[u8], found: &mut BTreeSet<String>) {
+        for word in text.split(|byte| !WORD_BYTES[usize::from(*byte)]) {
+            if let Some(&first) = word.first()
+                && self.lengths[usize::from(first)] >> (word.len() % 64) & 1 == 1
+            {
+                let candidates = self.by_start_and_length.get(&(first, word.len())).into_iter().flatten();
+                let is_it = |known: &[u8]| {
+                    if cfg!(windows) { known.eq_ignore_ascii_case(word) } else { known == word }
+                };
+                found
+                    .extend(candidates.filter(|known| is_it(known.as_bytes())).map(|known| (*known).clone()));
+            }
+        }
+    }
+
+    fn search(
+        &self,
+        root: &Path,
+        entry: &FileEntry,
+        buffer: &mut Vec<u8>,
+        cancel: &Cancel,
+    ) -> Result<Mentions, CannotSkip> {
+        let path = on_disk(root, &entry.path);
+        buffer.resize(READ_BYTES, 0);
+        let mut search = || {
+            let found = self.search_text(File::open(&path)?, Syntax::of(entry), buffer, cancel)?;
+            // Otherwise what was found would be cached under the hash of other content.
+            match Status::of_target(&path)? == entry.status {
+                true => Ok(found),
+                false => Err(io::Error::other("it changed while it was being read")),
+            }
+        };
+        search().map_err(unreadable(&entry.path))
+    }
+
+    fn search_text(
+        &self,
+        file: impl Read,
+        syntax: Syntax,
+        buffer: &mut [u8],
+        cancel: &Cancel,
+    ) -> io::Result<Mentions> {
+        let (mut found, mut text) = (Mentions::default(), Vec::new());
+        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+        let is_kept_whole = matches!(syntax, Syntax::Script | Syntax::PackageJson);
+        let chunk_bytes = buffer.len();
+        read_chunks(decoded, buffer, cancel, |chunk| {
+            text.extend_from_slice(chunk);
+            let is_last = chunk.len() < chunk_bytes;
+            if is_last || !is_kept_whole {
+                // The last word may go on in the next chunk, and the overlap starts between two words.
+                let between_words = |end: usize| text[..end].iter().rposition(|byte| !is_word_byte(*byte));
+                let end = if is_last { text.len() } else { between_words(text.len()).unwrap_or(0) };
+                self.find_in(&text[..end], &mut found.words);
+                found.programs.extend(syntax.programs_in(&text[..end]));
+                let overlap = between_words(end.saturating_sub(OVERLAP_BYTES)).unwrap_or(0);
+                text.drain(..overlap.max(text.len().saturating_sub(8 * OVERLAP_BYTES)));
+            }
+        })?;
+        Ok(found)
+    }
+}
+
+static WORD_BYTES: LazyLock<[bool; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| is_word_byte(byte as u8)));
+
+impl Syntax {
+    fn of(entry: &FileEntry) -> Syntax {
+        let (name, size) = (entry.name(), entry.status.size);
+        let is_script = || match name.contains(&b'.') {
+            _ if is_listed(SCRIPTS, name) => true,
+            true => false,
+            // LICENSE and README are not.
+            false if !name.iter().any(u8::is_ascii_lowercase) || is_listed(NOT_SCRIPTS, name) => false,
+            false => entry.status.kind == Kind::Executable || size <= MAX_UNMARKED_SCRIPT_BYTES,
+        };
+        match name.rsplit_once_str(".") {
+            Some((_, extension)) if CODE.iter().any(|known| known.as_bytes() == extension) => Syntax::Code,
+            _ if size > MAX_SCRIPT_BYTES => Syntax::Other,
+            _ if name == b"package.json" => Syntax::PackageJson,
+            _ if is_script() => Syntax::Script,
+            _ => Syntax::Other,
+        }
+    }
+
+    fn programs_in(self, text: &[u8]) -> Vec<String> {
+        #[derive(Deserialize)]
+        struct PackageJson {
+            #[serde(default)]
+            scripts: BTreeMap<String, String>,
+        }
+        match self {
+            Syntax::Script if !text.contains(&0) => {
+                let is_comment =
+                    |line: &&[u8]| line.trim_ascii_start().starts_with(b"#") && !line.starts_with(b"#!");
+                text.lines()
+                    .filter(|line| !is_comment(line))
+                    .flat_map(command_words)
+                    .map(String::from)
+                    .collect()
+            }
+            Syntax::PackageJson => match serde_json::from_slice::<PackageJson>(text) {
+                Ok(package) => package
+                    .scripts
+                    .values()
+                    .flat_map(|line| command_words(line.as_bytes()))
+                    .map(String::from)
+                    .collect(),
+                Err(_) => Syntax::Script.programs_in(text),
+            },
+            Syntax::Code => STARTS_A_PROGRAM
+                .captures_iter(text)
+                .map(|found| found[1].to_str_lossy().into_owned())
+                .collect(),
+            Syntax::Script | Syntax::Other => Vec::new(),
+        }
+    }
+}
+
+/// One content is read differently under different names.
+fn fingerprint(entry: &FileEntry) -> [u8; FINGERPRINT_BYTES] {
+    let hash = entry.hash.expect("every entry of a set is hashed").to_hex();
+    std::array::from_fn(|at| if at == 0 { b'0' + Syntax::of(entry) as u8 } else { hash.as_bytes()[at] })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn search(text: &[u8], syntax: Syntax, chunk_bytes: usize) -> Mentions {
+        let words = ["A", "AB", "A_"].map(String::from).into();
+        Vocabulary::new(&words)
+            .search_text(text, syntax, &mut vec![0; chunk_bytes], &Cancel::default())
+            .unwrap()
+    }
+
+    #[test]
+    fn programs_are_found_in_each_syntax() {
+        let programs = |syntax, text: &str| search(text.as_bytes(), syntax, 16).programs.iter().join(" ");
+        let script = "#!/bin/sh\n# not this\n\t@-lint --fix >out.log && ${TOOL:-jq} | target/app 2\r\n";
+        assert_eq!(programs(Syntax::Script, script), "/bin/sh TOOL jq lint target/app");
+        assert_eq!(
+            programs(Syntax::PackageJson, "\u{feff}{\"name\":\"x\",\"scripts\":{\"a\":\"jq\\nyq\"}}"),
+            "jq yq"
+        );
+        let code = "execSync('jq .'); subprocess.run(\n  [\"yq\"]); Command::new(\"xq\"); print('no')";
+        assert_eq!(programs(Syntax::Code, code), "jq xq yq");
+    }
+
+    #[test]
+    fn a_word_is_found_in_utf16() {
+        let text: Vec<u8> = "\u{feff}$env:AB".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(Vec::from_iter(search(&text, Syntax::Script, 64).words), ["AB"]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn whole_words_are_found_wherever_the_text_is_cut(text in "(xA |x{0,40}B\n| ){0,60}[AB_ $]{0,12}", chunk_bytes in 1..700usize) {
+            let expected: BTreeSet<_> =
+                text.split([' ', '$', '\n']).filter(|word| ["A", "AB", "A_"].contains(word)).map(String::from).collect();
+            prop_assert_eq!(search(text.as_bytes(), Syntax::Other, chunk_bytes).words, expected);
+        }
+    }
+}

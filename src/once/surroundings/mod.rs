@@ -1,0 +1,28 @@
+//! What a pass depends on beyond the repository's sources. It is a readable record first and a hash second,
+//! so that a miss can be named. It stays in this clone: a shared store sees only the hash of a whole key.
+
+mod mentions;
+mod platform;
+mod runtimes;
+mod tools;
+pub mod variables;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::mentions::{Mentions, command_words};
+pub use self::platform::platform;
+pub use self::tools::{FoundTools, ToolIdentity, Toolbox};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Surroundings {
+    pub platform: String,
+    pub tools: BTreeMap<String, ToolIdentity>,
+    /// Hashes of the values of those that are set.
+    pub variables: BTreeMap<String, String>,
+    /// Digests of the ignored files, the installed ones, and those that the command names, in that order.
+    pub files: [String; 3],
+    /// Digests of the directories of packages outside the repository, in the order that they are searched.
+    pub packages: Vec<String>,
+}
