@@ -55,6 +55,16 @@ pub fn numbers<const N: usize>(text: &str, shape: &str) -> Option<[u64; N]> {
 }
 
 fn match_shape<const N: usize>(text: &str, shape: &str) -> Option<[u64; N]> {
+    match_start(text, shape).filter(|(_, end)| *end == text.len()).map(|(found, _)| found)
+}
+
+fn literal_start(shape: &str) -> &str {
+    &shape[..shape.bytes().take_while(|byte| !matches!(byte, b'#' | b'~' | b'_' | b'*')).count()]
+}
+
+/// The numbers, and where the match ends.
+#[inline]
+fn match_start<const N: usize>(text: &str, shape: &str) -> Option<([u64; N], usize)> {
     let (bytes, mut at) = (text.as_bytes(), 0);
     let mut found = [0; N];
     let mut slots = found.iter_mut();
@@ -69,24 +79,38 @@ fn match_shape<const N: usize>(text: &str, shape: &str) -> Option<[u64; N]> {
             }
             b'~' => at += usize::from(bytes.get(at) == Some(&b's')),
             b'_' => at += Some(indented(text.get(at..)?).0).filter(|&spaces| spaces > 0)?,
-            b'*' => {
-                let after = &shape[index + 1..];
-                match after.bytes().take_while(|byte| !matches!(byte, b'#' | b'~' | b'_' | b'*')).count() {
-                    0 => at = text.len(),
-                    length => at += split_first(text.get(at..)?, &after[..length])?.0.len(),
-                }
-            }
+            b'*' => match literal_start(&shape[index + 1..]) {
+                "" => at = text.len(),
+                after => at += split_first(text.get(at..)?, after)?.0.len(),
+            },
             _ if bytes.get(at) == Some(&symbol) => at += 1,
             _ => return None,
         }
     }
-    (at == text.len()).then_some(found)
+    Some((found, at))
 }
 
 /// Whether all of `text` has the shape that [`numbers`] describes.
 #[inline]
 pub fn fits(text: &str, shape: &str) -> bool {
     numbers::<0>(text, shape).is_some()
+}
+
+/// What the first `*` of `shape` stands for, if all of `text` has that shape.
+pub fn starred<'a>(text: &'a str, shape: &str) -> Option<&'a str> {
+    let star = shape.find('*').filter(|_| fits(text, shape))?;
+    let start = match_start::<0>(text, &shape[..star])?.1;
+    match literal_start(&shape[star + 1..]) {
+        "" => text.get(start..),
+        after => Some(split_first(text.get(start..)?, after)?.0),
+    }
+}
+
+/// The number in the first stretch of `text` that has the shape `piece`.
+pub fn figure(text: &str, piece: &str) -> Option<u64> {
+    let is_mid_number = |at: usize| text[..at].ends_with(|c: char| c.is_ascii_digit());
+    let mut starts = text.char_indices().map(|(at, _)| at).filter(|&at| !is_mid_number(at));
+    starts.find_map(|at| match_start(&text[at..], piece)).map(|([number], _)| number)
 }
 
 /// A list such as `1 failed, 2 passed (1 flaky)`. Remarks in brackets are not part of a label.
@@ -135,6 +159,16 @@ mod tests {
         for text in ["Ran 1 test", "Ran x tests.", "Ran 1 tests. ", "Ran 1234567890123456 tests."] {
             assert!(!fits(text, "Ran # test~."), "{text}");
         }
+    }
+
+    #[test]
+    fn a_name_or_a_figure_is_picked_out_of_a_line() {
+        assert_eq!(starred("3 tests from Cart (1 ms)", "# test~ from * (#*"), Some("Cart"));
+        assert_eq!(starred("Suite é", "Suite *"), Some("é"));
+        assert_eq!(starred("Suite a", "Suite *:"), None);
+        let found =
+            ["# failure", "Skipped:_#", "# errors"].map(|piece| figure("é 12 failures, Skipped:  3", piece));
+        assert_eq!(found, [Some(12), Some(3), None]);
     }
 
     #[test]

@@ -78,6 +78,15 @@ pub enum CaseStatus {
     Todo,
 }
 
+impl From<CaseStatus> for Tally {
+    #[inline]
+    fn from(status: CaseStatus) -> Self {
+        let mut tally = Self::default();
+        tally.record(status);
+        tally
+    }
+}
+
 impl Tally {
     /// For a summary that gives a total and no count of passes.
     pub(super) fn out_of(all: u64, failed: u64, skipped: u64) -> Self {

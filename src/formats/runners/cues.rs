@@ -1,118 +1,221 @@
-//! Picks the grammars that may care about a line, with a table built at compile time.
+//! Picks the grammars that may care about a line, with tables built at compile time.
 
-use super::grammars::{RUNNERS, RunnerSet};
+use super::bits::Bits;
+use super::grammar::{Cues, MARKS_CUE, TITLE_CUE};
+use super::grammars::RUNNERS;
 
-/// The cue for a line of progress marks, whichever runner's.
-pub const MARKS_CUE: &str = "\0";
-const MARKS: &[u8] = b".FEsSxXiIRuWDN*,!-y";
+/// Indexes into [`RUNNERS`].
+pub type RunnerSet = Bits<{ RUNNERS.len().div_ceil(64) }>;
+
+const MARKS: &[u8] = b".FEsSxXiIRuWDN*,!-yUA?";
+/// A line of marks does not start with these.
+const LATER_MARKS: &[u8] = b"-y";
 
 /// How many bytes of a cue are compared.
 const WIDTH: usize = 4;
 
-/// One bit for each distinct cue.
-type CueSet = u128;
-
-struct Table {
-    /// For each position and byte, the cues that allow it.
-    allowed: [[CueSet; 256]; WIDTH],
-    owners: [RunnerSet; CueSet::BITS as usize],
-    cues: [&'static [u8]; CueSet::BITS as usize],
+#[derive(Clone, Copy)]
+enum Cue {
+    /// The first bytes, of which a leading `0` is any number.
+    Start([u8; WIDTH], usize),
+    /// The last bytes, backwards.
+    End([u8; WIDTH], usize),
+    Marks,
+    Title,
 }
 
-static TABLE: Table = {
-    let mut table = Table { allowed: [[0; 256]; WIDTH], owners: [0; _], cues: [&[]; _] };
-    let mut runner = 0;
-    while runner < RUNNERS.len() {
-        let mut index = 0;
-        while index < RUNNERS[runner].cues.len() {
-            table.add(RUNNERS[runner].cues[index].as_bytes(), runner);
-            index += 1;
+impl Cue {
+    const fn of(cues: Cues, index: usize) -> Option<Cue> {
+        let (text, is_shape) = match cues {
+            Cues::Listed(list) if index < list.len() => (list[index].as_bytes(), false),
+            Cues::OfRows(rows) if index < rows.len() => (rows[index].0.as_bytes(), true),
+            _ => return None,
+        };
+        if text[0] == MARKS_CUE.as_bytes()[0] {
+            return Some(Cue::Marks);
+        } else if text[0] == TITLE_CUE.as_bytes()[0] {
+            return Some(Cue::Title);
         }
-        runner += 1;
+        let mut start = 0;
+        while is_shape && matches!(text[start], b' ' | b'_') {
+            start += 1;
+        }
+        let is_end = text[start] == b'*';
+        let (mut bytes, mut length) = ([0; WIDTH], 0);
+        while length < WIDTH && start + is_end as usize + length < text.len() {
+            bytes[length] = match text[if is_end { text.len() - 1 - length } else { start + length }] {
+                b'#' if is_shape && length == 0 && !is_end => b'0',
+                b'#' | b'~' | b'_' | b'*' if is_shape => break,
+                byte => byte,
+            };
+            length += 1;
+        }
+        assert!(length > 0, "a shape must begin or end with literal text");
+        Some(if is_end { Cue::End(bytes, length) } else { Cue::Start(bytes, length) })
     }
-    table
+}
+
+/// How many cues there are for starts, and for ends. The marks of all runners share the first.
+const COUNTS: (usize, usize) = {
+    let (mut counts, mut runner, mut index) = ((1, 1), 0, 0);
+    while runner < RUNNERS.len() {
+        index += 1;
+        match Cue::of(RUNNERS[runner].cues, index - 1) {
+            Some(Cue::Start(..)) => counts.0 += 1,
+            Some(Cue::End(..)) => counts.1 += 1,
+            Some(_) => {}
+            None => (runner, index) = (runner + 1, 0),
+        }
+    }
+    counts
 };
 
-impl Table {
-    const fn add(&mut self, cue: &'static [u8], runner: usize) {
-        let mut bit = 0;
-        while self.owners[bit] != 0 && !are_alike(self.cues[bit], cue) {
-            bit += 1;
+struct CueTable<const CUES: usize, const WORDS: usize> {
+    /// For each position and byte, the cues that allow it.
+    allowed: [[Bits<WORDS>; 256]; WIDTH],
+    /// For each position, the cues that are too short to care.
+    indifferent: [Bits<WORDS>; WIDTH],
+    /// Whether any cue has this first byte.
+    is_first: [bool; 256],
+    owners: [RunnerSet; CUES],
+    used: usize,
+}
+
+struct CueTables {
+    starts: CueTable<{ COUNTS.0 }, { COUNTS.0.div_ceil(64) }>,
+    ends: CueTable<{ COUNTS.1 }, { COUNTS.1.div_ceil(64) }>,
+    titles: RunnerSet,
+}
+
+static TABLES: CueTables = {
+    let mut tables = CueTables { starts: CueTable::EMPTY, ends: CueTable::EMPTY, titles: Bits::NONE };
+    tables.starts.add_marks();
+    let (mut runner, mut index) = (0, 0);
+    while runner < RUNNERS.len() {
+        index += 1;
+        match Cue::of(RUNNERS[runner].cues, index - 1) {
+            Some(Cue::Start(bytes, length)) => tables.starts.add(bytes, length, runner),
+            Some(Cue::End(bytes, length)) => tables.ends.add(bytes, length, runner),
+            Some(Cue::Marks) => tables.starts.owners[0].set(runner, true),
+            Some(Cue::Title) => tables.titles.set(runner, true),
+            None => (runner, index) = (runner + 1, 0),
         }
-        self.owners[bit] |= 1 << runner;
-        self.cues[bit] = cue;
+    }
+    tables.starts.spread_indifference();
+    tables.ends.spread_indifference();
+    tables
+};
+
+impl<const CUES: usize, const WORDS: usize> CueTable<CUES, WORDS> {
+    const EMPTY: Self = Self {
+        allowed: [[Bits::NONE; 256]; WIDTH],
+        indifferent: [Bits::NONE; WIDTH],
+        is_first: [false; 256],
+        owners: [Bits::NONE; CUES],
+        used: 1,
+    };
+
+    const fn add(&mut self, bytes: [u8; WIDTH], length: usize, runner: usize) {
+        let mut position = 0;
+        while position < WIDTH {
+            if position < length {
+                self.allow(self.used, position, bytes[position]);
+            } else {
+                self.indifferent[position].set(self.used, true);
+            }
+            position += 1;
+        }
+        self.owners[self.used].set(runner, true);
+        self.used += 1;
+    }
+
+    const fn add_marks(&mut self) {
         let mut slot = 0;
-        while slot < WIDTH * 256 {
-            if allows(cue, slot / 256, slot as u8) {
-                self.allowed[slot / 256][slot % 256] |= 1 << bit;
+        while slot < WIDTH * MARKS.len() {
+            let (position, mark) = (slot / MARKS.len(), MARKS[slot % MARKS.len()]);
+            if position > 0 {
+                self.allow(0, position, b' ');
+                self.allow(0, position, b'\n');
+            }
+            if position > 0 || mark != LATER_MARKS[0] && mark != LATER_MARKS[1] {
+                self.allow(0, position, mark);
             }
             slot += 1;
         }
     }
+
+    const fn allow(&mut self, cue: usize, position: usize, byte: u8) {
+        self.allowed[position][byte as usize].set(cue, true);
+        self.is_first[byte as usize] |= position == 0;
+    }
+
+    const fn spread_indifference(&mut self) {
+        let mut slot = 0;
+        while slot < WIDTH * 256 {
+            let cues = &mut self.allowed[slot / 256][slot % 256];
+            *cues = cues.union(self.indifferent[slot / 256]);
+            slot += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn runners(&self, first: u8, later: impl Fn(usize) -> Option<u8>) -> RunnerSet {
+        let mut runners = RunnerSet::NONE;
+        if self.is_first[usize::from(first)] {
+            let mut cues = self.allowed[0][usize::from(first)];
+            for (position, allowed) in self.allowed[1..].iter().enumerate() {
+                cues = cues & allowed[usize::from(later(position).unwrap_or(b'\n'))];
+            }
+            cues.for_each(|cue| runners = runners | self.owners[cue]);
+        }
+        runners
+    }
 }
 
-const fn are_alike(one: &[u8], other: &[u8]) -> bool {
-    let mut at = 0;
-    while at < WIDTH && at < one.len() && at < other.len() && one[at] == other[at] {
-        at += 1;
-    }
-    at == WIDTH || at == one.len() && at == other.len()
-}
-
-const fn allows(cue: &[u8], position: usize, byte: u8) -> bool {
-    if cue[0] != MARKS_CUE.as_bytes()[0] {
-        return position >= cue.len() || cue[position] == byte;
-    }
-    let mut at = 0;
-    while at < MARKS.len() && MARKS[at] != byte {
-        at += 1;
-    }
-    at < MARKS.len() && (position > 0 || !matches!(byte, b'-' | b'y'))
-        || position > 0 && matches!(byte, b' ' | b'\n')
-}
-
-/// The runners with a cue whose first bytes are those of `text`.
-#[inline]
-pub fn runners_cued_by(text: &str) -> RunnerSet {
-    let (first, rest) = match text.as_bytes() {
-        [] => return 0,
+/// The runners with a cue that fits the first bytes of `text`, or if they are wanted its last.
+#[inline(always)]
+pub fn runners_cued_by(text: &str, by_its_end: bool) -> RunnerSet {
+    let bytes = text.as_bytes();
+    let (first, rest) = match bytes {
+        [] => return RunnerSet::NONE,
         [b'0'..=b'9', rest @ ..] => {
             (b'0', &rest[rest.iter().take_while(|byte| byte.is_ascii_digit()).count()..])
         }
         [first, rest @ ..] => (*first, rest),
     };
-    let mut cues = TABLE.allowed[0][usize::from(first)];
-    if cues == 0 {
-        return 0;
+    let last = bytes.len() - 1;
+    let cued = TABLES.starts.runners(first, |at| rest.get(at).copied());
+    if by_its_end {
+        cued | TABLES.ends.runners(bytes[last], |at| bytes.get(last.wrapping_sub(at + 1)).copied())
+    } else {
+        cued
     }
-    for (position, allowed) in TABLE.allowed[1..].iter().enumerate() {
-        cues &= allowed[usize::from(rest.get(position).copied().unwrap_or(b'\n'))];
-    }
-    let mut runners = 0;
-    while cues != 0 {
-        runners |= TABLE.owners[cues.trailing_zeros() as usize];
-        cues &= cues - 1;
-    }
-    runners
+}
+
+pub fn runners_cued_by_title() -> RunnerSet {
+    TABLES.titles
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::grammars::members;
     use super::*;
 
-    fn cued(text: &str) -> Vec<&'static str> {
-        members(runners_cued_by(text)).map(|runner| RUNNERS[runner].name).collect()
+    fn is_cued(runner: &str, text: &str) -> bool {
+        let cued = runners_cued_by(text, true);
+        (0..RUNNERS.len()).any(|index| RUNNERS[index].name == runner && cued.has(index))
     }
 
     #[test]
     fn a_line_goes_to_the_runners_whose_cue_it_fits_and_to_no_other() {
-        assert_eq!(cued("PASS a.js"), ["jest", "nextest"]);
-        assert_eq!(cued("== a"), ["pytest"]);
-        assert_eq!(cued("=== RUN"), ["go-test", "pytest"]);
-        assert!(cued(".y-.").contains(&"pytest"));
-        for text in ["PAST", "y...", "-...", ".zzz", "\n"] {
-            assert_eq!(cued(text), [""; 0], "{text}");
+        assert!(
+            is_cued("jest", "PASS a.js") && is_cued("nextest", "PASS a.js") && !is_cued("ava", "PASS a.js")
+        );
+        assert!(is_cued("pytest", "== a") && !is_cued("go-test", "== a") && is_cued("go-test", "=== RUN"));
+        assert!(
+            is_cued("pytest", ".y-.") && is_cued("minitest", "12 runs") && is_cued("bun-test", "a.test.ts:")
+        );
+        for text in ["PAZT", "y...z", "-...z", ".zzz", "\n"] {
+            assert!(runners_cued_by(text, true).is_empty(), "{text}");
         }
     }
 }

@@ -1,7 +1,14 @@
 //! What a runner's file provides.
 
 use super::ledger::Ledger;
+use super::marks::Marks;
+use crate::formats::CaseStatus;
 use crate::stream::Stream;
+
+/// The cue for a line of progress marks, whichever runner's.
+pub const MARKS_CUE: &str = "\0";
+/// The cue for a line that is indented by two spaces and follows a blank one.
+pub const TITLE_CUE: &str = "\x01";
 
 pub struct Runner {
     pub name: &'static str,
@@ -10,9 +17,60 @@ pub struct Runner {
     pub home: Stream,
     /// Whether it has a reporter that prints TAP.
     pub speaks_tap: bool,
-    /// How the lines that it reads begin, after their indentation. A leading `0` stands for any number.
-    pub cues: &'static [&'static str],
-    pub grammar: fn() -> Box<dyn Grammar>,
+    pub cues: Cues,
+    /// Makes a grammar, given the cues.
+    pub grammar: fn(Cues) -> Box<dyn Grammar>,
+}
+
+/// Which lines a grammar is given.
+#[derive(Clone, Copy)]
+pub enum Cues {
+    /// How they begin, after their indentation. A leading `0` stands for any number. After a `*` comes how
+    /// they end instead.
+    Listed(&'static [&'static str]),
+    /// Those that may fit a row.
+    OfRows(&'static [Row]),
+}
+
+/// A line's shape, as `scan::numbers` describes it, and what such a line means.
+pub type Row = (&'static str, Means);
+
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "a table needs only some of them")]
+pub enum Means {
+    /// A run began.
+    Banner,
+    /// A run began, and the first number is how many tests it has.
+    BannerWithPlan,
+    /// A part began, named by what the first `*` stands for.
+    Part,
+    /// A test ended.
+    Test(CaseStatus),
+    /// A line of marks, one for each test. The row's shape is [`MARKS_CUE`].
+    Marks(&'static Marks),
+    /// It comes after all that tests print. While a run is open, only a summary after this line is believed.
+    Epilogue,
+    /// The summary. Each pair is a piece of the line with one `#` in it, which may be absent, and what it counts.
+    Summary(&'static [(&'static str, Figure)]),
+    /// A further line of the summary, right after the one before.
+    MoreSummary(&'static [(&'static str, Figure)]),
+    /// The runner reports a failure outside any test.
+    Failure,
+}
+
+/// What a number in a summary counts. Numbers of one kind are added up.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Figure {
+    /// All tests. Those that no other figure accounts for passed, unless there is a figure for passes.
+    Total,
+    Passed,
+    Failed,
+    Skipped,
+    Todo,
+    /// Failures that are not tests.
+    Errors,
+    /// Passes that took a retry.
+    Retried,
 }
 
 impl Runner {
@@ -25,8 +83,8 @@ impl Runner {
             aliases: &[],
             home: Stream::Stdout,
             speaks_tap: false,
-            cues,
-            grammar: || Box::<G>::default(),
+            cues: Cues::Listed(cues),
+            grammar: |_| Box::<G>::default(),
         }
     }
 }
@@ -39,7 +97,7 @@ pub trait Grammar: Send {
     fn end(&mut self, _ledger: &mut Ledger) {}
 }
 
-/// A line that is not blank.
+/// A line that is not blank, without its label or timestamp.
 pub struct Line<'a> {
     pub whole: &'a str,
     pub indent: usize,

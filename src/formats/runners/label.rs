@@ -1,120 +1,79 @@
-//! Untangles output in which a task runner puts a label before each line.
+//! The labels that task runners put before each line.
 
-use std::collections::BTreeMap;
+use crate::formats::scan::{indented, number};
 
-use super::cues::runners_cued_by;
-use super::grammars::RunnerSet;
-use super::lane::Lane;
-use super::ledger::Run;
-use crate::formats::scan::{indented, split_first};
+pub const MAX_LABEL_BYTES: usize = 200;
 
-/// More labelled test tasks on one stream leave the result incomplete.
-pub const MAX_TASKS: usize = 1024;
-/// Further labels that do not name a test task are ignored.
-pub const MAX_OTHER_LABELS: usize = 64;
-pub const MAX_LABEL_BYTES: usize = 120;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
-    Unlabelled,
-    /// `web:test: ` from turbo, or `packages/web test: ` from pnpm and bun.
-    Task,
-    /// `web: `, `[web] ` or `web-1  | `, which may as well be a logger's or an outer runner's.
-    OtherLabel,
-}
-
-pub struct Lanes {
-    enabled: RunnerSet,
-    unlabelled: Lane,
-    tasks: BTreeMap<String, Box<Lane>>,
-    others: BTreeMap<String, Box<Lane>>,
-    overflowed: bool,
-}
-
-impl Lanes {
-    pub fn new(enabled: RunnerSet) -> Self {
-        let (tasks, others) = Default::default();
-        Self { enabled, unlabelled: Lane::new(enabled, true), tasks, others, overflowed: false }
-    }
-
-    #[inline]
-    pub fn read(&mut self, line: &str) {
-        // What looks like a label may be a runner's own words, so the line is read both ways.
-        self.unlabelled.read(line);
-        if let Some((origin, label, rest)) = split_label(line) {
-            self.read_labelled(origin, label, rest);
-        }
-    }
-
-    pub fn read_unended(&mut self, line: &str) {
-        self.unlabelled.expect_unended_line();
-        self.read(line);
-    }
-
-    fn read_labelled(&mut self, origin: Origin, label: &str, line: &str) {
-        let (lanes, limit) = match origin {
-            Origin::Task => (&mut self.tasks, MAX_TASKS),
-            _ => (&mut self.others, MAX_OTHER_LABELS),
-        };
-        if let Some(lane) = lanes.get_mut(label) {
-            lane.read(line);
-        } else if origin == Origin::Task || runners_cued_by(indented(line).1) & self.enabled != 0 {
-            if lanes.len() < limit {
-                lanes.entry(label.into()).or_insert(Box::new(Lane::new(self.enabled, false))).read(line);
-            } else {
-                self.overflowed |= origin == Origin::Task;
-            }
-        }
-    }
-
-    pub fn finish(self) -> impl Iterator<Item = (Origin, Run)> {
-        let tasks = self.tasks.into_values().map(|lane| (Origin::Task, *lane));
-        let others = self.others.into_values().map(|lane| (Origin::OtherLabel, *lane));
-        let lanes = [(Origin::Unlabelled, self.unlabelled)].into_iter().chain(tasks).chain(others);
-        let runs = lanes.flat_map(|(origin, lane)| lane.finish().into_iter().map(move |run| (origin, run)));
-        runs.map(move |(origin, mut run)| {
-            if self.overflowed && origin == Origin::Task {
-                run.cut_short =
-                    Some(format!("more than {MAX_TASKS} tasks printed, and the rest were not read"));
-            }
-            (origin, run)
-        })
-    }
-}
-
-#[inline]
-fn split_label(line: &str) -> Option<(Origin, &str, &str)> {
-    let bytes = line.as_bytes();
-    bytes.first().filter(|first| !first.is_ascii_digit() && **first != b' ' && bytes.len() > 2)?;
-    let first_end = word_end(bytes, 0)?;
-    let split = |origin, end: usize| Some((origin, &line[..end], line.get(end + 1..).unwrap_or("")));
-    match (bytes[0], bytes[first_end - 1], bytes.get(first_end + 1)) {
-        _ if is_log_level(&bytes[..first_end]) => None,
-        (_, b':', _) => match split_first(&line[..first_end - 1], ":") {
-            Some((_, task)) if names_test_task(task) => split(Origin::Task, first_end),
-            _ => split(Origin::OtherLabel, first_end),
-        },
-        (b'[', b']', _) => split(Origin::OtherLabel, first_end),
-        (.., Some(b't')) if bytes[first_end + 1..].starts_with(b"test") => {
-            let end = word_end(bytes, first_end + 1)?;
-            split(Origin::Task, end)
-                .filter(|_| line[first_end + 1..end].strip_suffix(':').is_some_and(names_test_task))
-        }
-        (.., Some(b' ' | b'|')) => {
-            let bar = first_end + indented(&line[first_end..]).0;
-            split(Origin::OtherLabel, word_end(bytes, bar).filter(|&end| &bytes[bar..end] == b"|")?)
+/// The label without its padding, and the rest of the line.
+///
+/// | label | from |
+/// |---|---|
+/// | `web:test: `, `web: ` | turbo; nx and lerna |
+/// | `packages/web test: ` | pnpm and bun |
+/// | `[web] `, `[web]: ` | concurrently and npm-run-all; Yarn |
+/// | `web-1  \| ` | compose and foreman |
+/// | `#12 0.532 ` | BuildKit |
+#[inline(always)]
+pub fn split_label(line: &str) -> Option<(&str, &str)> {
+    match *line.as_bytes().first()? {
+        b'[' => split_bracketed(line),
+        b'#' if line.as_bytes().get(1)?.is_ascii_digit() => split_build_step(line),
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'@' | b'.' | b'/' | b'_' | 0xC2..=0xE1 | 0xE3.. => {
+            split_words(line)
         }
         _ => None,
     }
 }
 
-fn is_log_level(word: &[u8]) -> bool {
-    let ([b'[', level @ .., b']'] | [level @ .., b':']) = word else { return false };
-    matches!(level, b"TRACE" | b"DEBUG" | b"INFO" | b"WARN" | b"WARNING" | b"ERROR")
+/// What a user calls the task.
+pub fn task_name(label: &str) -> &str {
+    let name = label.strip_suffix(':').unwrap_or(label);
+    match name.as_bytes() {
+        // The number of a build step changes from one build to the next.
+        [b'#', ..] => "",
+        [b'[', .., b']'] => name[1..name.len() - 1].trim_ascii(),
+        _ => name.strip_suffix(" test").unwrap_or(name),
+    }
 }
 
-fn names_test_task(task: &str) -> bool {
-    task.as_bytes().split(|byte| b":-_".contains(byte)).any(|word| word == b"test")
+#[inline]
+fn split_words(line: &str) -> Option<(&str, &str)> {
+    let bytes = line.as_bytes();
+    let split = |label_end: usize, end: usize| Some((&line[..label_end], line.get(end + 1..).unwrap_or("")));
+    let first_end = word_end(bytes, 0)?;
+    if bytes[first_end - 1] == b':' {
+        // CTest numbers the lines that it quotes.
+        let is_label = !is_log_level(&bytes[..first_end - 1])
+            && number(line).is_none_or(|(_, rest)| !rest.starts_with(':'));
+        return split(first_end, first_end).filter(|_| is_label);
+    }
+    if matches!(bytes.get(first_end + 1)?, b' ' | b'|') {
+        let bar = first_end + indented(&line[first_end..]).0;
+        return split(first_end, bar + 1).filter(|_| matches!(bytes[bar..], [b'|'] | [b'|', b' ', ..]));
+    }
+    let second_end = word_end(bytes, first_end + 1)?;
+    split(second_end, second_end).filter(|_| bytes[second_end - 1] == b':')
+}
+
+fn split_bracketed(line: &str) -> Option<(&str, &str)> {
+    let bytes = line.as_bytes();
+    // GoogleTest's own tags.
+    bytes.get(1).filter(|second| !matches!(second, b' ' | b'=' | b'-' | b']'))?;
+    let close = bytes.iter().take(MAX_LABEL_BYTES).position(|&byte| byte == b']')?;
+    let end = close + 1 + usize::from(bytes.get(close + 1) == Some(&b':'));
+    let is_label = matches!(bytes.get(end), None | Some(b' ')) && !is_log_level(&bytes[1..close]);
+    is_label.then(|| (&line[..end], line.get(end + 1..).unwrap_or("")))
+}
+
+fn split_build_step(line: &str) -> Option<(&str, &str)> {
+    let after_step = number(&line[1..])?.1;
+    let rest = number(number(after_step.strip_prefix(' ')?)?.1.strip_prefix('.')?)?.1;
+    let rest = rest.strip_prefix(' ').or(rest.is_empty().then_some(rest))?;
+    Some((&line[..line.len() - after_step.len()], rest))
+}
+
+fn is_log_level(word: &[u8]) -> bool {
+    matches!(word, b"TRACE" | b"DEBUG" | b"INFO" | b"WARN" | b"WARNING" | b"ERROR")
 }
 
 #[inline]

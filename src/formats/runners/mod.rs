@@ -1,23 +1,31 @@
 //! Recognises test runners from their ordinary output, and sums what they report.
 //!
-//! Text is split into lanes, one for each stream and task label. In a lane, a line's first bytes pick the
-//! grammars that may care about it. They keep a ledger of runs, and the ledgers are summed at the end.
+//! Each stream is untangled into a transcript for each task's label. There, a line's first or last bytes pick
+//! the grammars that may care about it, and they tell a ledger what they see. The ledgers are summed at the end.
 
+mod bits;
 mod cues;
 mod grammar;
 mod grammars;
+mod heading;
 mod label;
-mod lane;
 mod ledger;
 mod marks;
+mod stamp;
 mod sum;
+mod table;
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
-mod written_cases;
+mod transcript;
+mod untangle;
 
-use self::grammars::RUNNERS;
-use self::label::Lanes;
+use std::collections::BTreeMap;
+
+use self::cues::RunnerSet;
+use self::grammars::{RUNNERS, TAP};
+use self::ledger::Allowance;
+use self::sum::Labelled;
+use self::untangle::{MAX_LABELS, Untangler};
 use super::TestRun;
 use super::lines::Lines;
 use crate::stream::Stream;
@@ -32,34 +40,44 @@ pub fn names() -> Vec<&'static str> {
 
 pub struct Reader {
     pinned: Option<&'static str>,
-    /// The streams share nothing, so their order cannot matter.
-    streams: [(Lines, Lanes); 2],
+    allowance: Allowance,
+    /// The streams are read apart, so their order cannot matter.
+    streams: [(Lines, Untangler); 2],
 }
 
 impl Reader {
     /// With a name, only that runner is looked for.
     pub fn new(pinned: Option<&str>) -> Result<Self, String> {
         let pinned = pinned.map(canonical_name).transpose()?;
-        let enabled = grammars::enabled_by(pinned);
-        Ok(Self { pinned, streams: Stream::BOTH.map(|_| (Lines::default(), Lanes::new(enabled))) })
+        let (enabled, allowance) = (enabled_by(pinned), Allowance::default());
+        let streams = Stream::BOTH.map(|_| (Lines::default(), Untangler::new(enabled, allowance.clone())));
+        Ok(Self { pinned, allowance, streams })
     }
 
     /// Takes visible text, cut anywhere.
     pub fn feed(&mut self, stream: Stream, text: &str) {
-        let (lines, lanes) = &mut self.streams[stream as usize];
-        lines.feed(text, |line| lanes.read(line));
+        let (lines, untangler) = &mut self.streams[stream as usize];
+        lines.feed(text, |line| untangler.read(line));
     }
 
     /// None if no runner was recognised.
     pub fn finish(self) -> Option<TestRun> {
-        let mut found = Vec::new();
-        for (stream, (lines, mut lanes)) in Stream::BOTH.into_iter().zip(self.streams) {
+        let mut labelled = BTreeMap::<String, Labelled>::new();
+        let mut read_every_label = true;
+        for (stream, (lines, mut untangler)) in Stream::BOTH.into_iter().zip(self.streams) {
             if let Some(line) = lines.finish() {
-                lanes.read_unended(&line);
+                untangler.read_unended(&line);
             }
-            found.extend(lanes.finish().map(|(origin, run)| sum::Found { stream, origin, run }));
+            read_every_label &= untangler.finish(|label, task, account| {
+                let both = labelled.entry(label.into()).or_default();
+                (both.task, both.accounts[stream as usize]) = (task.into(), account);
+            });
         }
-        sum::sum(found, self.pinned)
+        let mut run = sum::sum(labelled, self.pinned, !self.allowance.is_spent())?;
+        if !read_every_label {
+            run.cut_short = Some(format!("more than {MAX_LABELS} tasks printed, and the rest were not read"));
+        }
+        Some(run)
     }
 }
 
@@ -68,4 +86,13 @@ fn canonical_name(name: &str) -> Result<&'static str, String> {
     let runner = RUNNERS.iter().find(|runner| runner.name == wanted || runner.aliases.contains(&&*wanted));
     let unknown = || format!("unknown runner {name:?}; the known ones are {}", names().join(", "));
     runner.map(|runner| runner.name).ok_or_else(unknown)
+}
+
+fn enabled_by(pinned: Option<&str>) -> RunnerSet {
+    let speaks_tap = RUNNERS.iter().any(|runner| Some(runner.name) == pinned && runner.speaks_tap);
+    let mut enabled = RunnerSet::NONE;
+    for (index, runner) in RUNNERS.iter().enumerate() {
+        enabled.set(index, pinned.is_none_or(|name| name == runner.name || speaks_tap && runner.name == TAP));
+    }
+    enabled
 }

@@ -2,8 +2,9 @@
 
 use super::prelude::*;
 
-const CUES: &[&str] =
-    &["✔ ", "✘ ", "- [", "─\n", "Uncaught", "0 test", "0 hook", "0 un", "0 known", "`--fail"];
+const CUES: &[&str] = &[
+    "✔ ", "√ ", "✘ ", "× ", "✖ ", "- ", "─\n", "Uncaught", "0 test", "0 hook", "0 un", "0 known", "`--fail",
+];
 
 pub const RUNNER: Runner = Runner { speaks_tap: true, ..Runner::new::<Ava>("ava", CUES) };
 
@@ -11,6 +12,7 @@ pub const RUNNER: Runner = Runner { speaks_tap: true, ..Runner::new::<Ava>("ava"
 struct Ava {
     /// The rule, or the latest line of the summary under it.
     summary_line: u64,
+    errors: u64,
 }
 
 impl Grammar for Ava {
@@ -19,46 +21,64 @@ impl Grammar for Ava {
         if line.indent != 2 {
             return;
         }
-        if let Some(name) = text.strip_prefix("✔ ") {
-            let known_failure = name.starts_with("[expected fail]");
-            ledger.hint().seen.record(if known_failure { CaseStatus::Todo } else { CaseStatus::Passed });
-        } else if text.starts_with("- [skip]")
-            || text.starts_with("- [todo]")
-            || text.starts_with("Uncaught exc")
-        {
-            ledger.hint();
-        } else if let Some(problem) = text.strip_prefix("✘ ") {
-            read_problem(problem, ledger);
+        if ledger.open().is_none() {
+            self.errors = 0;
+        }
+        // Where a terminal may lack Unicode, it prints the second of each.
+        let after = |symbols: &[&str]| symbols.iter().find_map(|symbol| text.strip_prefix(symbol));
+        if let Some(title) = after(&["✔ ", "√ "]) {
+            read_test(
+                title.strip_prefix("[expected fail] ").map_or((title, Passed), |title| (title, Todo)),
+                ledger,
+            );
+        } else if let Some(title) = text.strip_prefix("- [skip] ") {
+            read_test((title, Skipped), ledger);
+        } else if let Some(title) = text.strip_prefix("- [todo] ") {
+            read_test((title, Todo), ledger);
+        } else if text.starts_with("Uncaught exc") {
+            ledger.progress(Clue::Faint);
+        } else if let Some(problem) = after(&["✘ ", "× ", "✖ "]) {
+            self.read_problem(problem, ledger);
         } else if text == "─" || text.starts_with("`--fail-fast` is on") {
             self.summary_line = line.number;
             if let Some(seen) = ledger.open().map(|run| run.seen) {
                 // The summary gives the passes only if nothing failed.
                 let passed = if seen.failed > 0 { seen.passed } else { 0 };
-                ledger.finish(Tally { passed, ..seen });
+                let tally = Tally { passed, failed: seen.failed, ..Tally::default() };
+                let errors = std::mem::take(&mut self.errors);
+                ledger.summary(Backing::Sure, Conclusion { errors, ..tally.into() });
             }
-        } else if line.follows(self.summary_line)
-            && let Some(((count, label), run)) = number(text).zip(ledger.latest())
-        {
+        } else if let Some((count, label)) = number(text).filter(|_| line.follows(self.summary_line)) {
             self.summary_line = line.number;
-            match label {
-                _ if fits(label, " test~ passed*") => run.reported.passed = count,
-                _ if fits(label, " test~ failed*") => run.reported.failed = count,
-                _ if fits(label, " test~ skipped") => run.reported.skipped = count,
-                _ if fits(label, " test~ todo") => run.reported.todo += count,
-                _ if fits(label, " known failure~") => {}
-                _ if fits(label, " hook~ failed*") => (run.reported.failed, run.errors) = (0, count),
+            ledger.revise(|run| match label {
+                _ if fits(label, " test~ passed*") => run.tally.passed = count,
+                _ if fits(label, " test~ failed*") => run.tally.failed = count,
+                _ if fits(label, " test~ skipped") => run.tally.skipped = count,
+                _ if fits(label, " test~ todo") || fits(label, " known failure~") => run.tally.todo += count,
+                _ if fits(label, " hook~ failed*") => (run.tally.failed, run.errors) = (0, count),
                 _ => run.errors = run.errors.max(count),
-            }
+            });
         }
     }
 }
 
-fn read_problem(problem: &str, ledger: &mut Ledger) {
-    if problem.starts_with("[fail]:") || problem.starts_with("[unexpected pass]") {
-        ledger.hint().seen.failed += 1;
-    } else if problem.starts_with("Couldn’t find any") {
-        ledger.finish(Tally::default()).errors = 1;
-    } else {
-        ledger.hint().errors = 1;
+/// With several files, a title starts with its file's name.
+fn read_test((title, status): (&str, CaseStatus), ledger: &mut Ledger) {
+    ledger.progress(Clue::Faint);
+    ledger.part_began(split_last(title, " › ").map_or("", |(file, _)| file));
+    ledger.tests_ended(Clue::Faint, status);
+}
+
+impl Ava {
+    fn read_problem(&mut self, problem: &str, ledger: &mut Ledger) {
+        if let Some(title) = problem.strip_prefix("[fail]: ").or(problem.strip_prefix("[unexpected pass]: "))
+        {
+            read_test((title, Failed), ledger);
+        } else if problem.starts_with("Couldn’t find any") {
+            ledger.summary(Backing::Sure, Conclusion { errors: 1, ..Conclusion::default() });
+        } else {
+            self.errors = 1;
+            ledger.progress(Clue::Faint);
+        }
     }
 }

@@ -21,11 +21,9 @@ impl Grammar for Bats {
             let (skipped, not_run) = (counts.of(&["skipped"]), counts.of(&["not run"]));
             let passed = tests.saturating_sub(failed + skipped + not_run);
             let errors = std::mem::take(&mut self.broken_setups).min(failed);
-            let run = ledger.claim_more(Tally { passed, failed: failed - errors, skipped, todo: 0 });
-            run.errors += errors;
-            if not_run > 0 {
-                run.cut_short = Some(format!("bats did not run {not_run} of its {tests} tests"));
-            }
+            let tally = Tally { passed, failed: failed - errors, skipped, todo: 0 };
+            let cut_short = (not_run > 0).then(|| format!("bats did not run {not_run} of its {tests} tests"));
+            ledger.summary(Backing::BareSeries, Conclusion { errors, cut_short, ..tally.into() });
         }
     }
 }

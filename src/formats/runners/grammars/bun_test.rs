@@ -1,6 +1,7 @@
 //! `bun test`: a banner on stdout, and everything else on stderr.
 
 use super::prelude::*;
+use crate::formats::stand_in::is_test_file;
 
 const CUES: &[&str] = &[
     "bun test",
@@ -17,6 +18,13 @@ const CUES: &[&str] = &[
     "The following",
     "✓ ",
     "✗ ",
+    "*.js:",
+    "*.ts:",
+    "*sx:",
+    "*mjs:",
+    "*cjs:",
+    "*mts:",
+    "*cts:",
 ];
 
 pub const RUNNER: Runner =
@@ -28,24 +36,31 @@ struct BunTest {
     /// The counts since `N pass`, which starts the summary.
     summary: Option<Tally>,
     errors: u64,
+    retried: u64,
 }
 
 impl Grammar for BunTest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.whole;
-        let is_timed_with = |symbol| text.starts_with(symbol) && text.ends_with("ms]");
-        if text.starts_with("(pass) ") || is_timed_with("✓ ") {
-            ledger.progress().seen.passed += 1;
-        } else if text.starts_with("(fail) ") || is_timed_with("✗ ") {
-            ledger.progress().seen.failed += 1;
+        let starts_with = |marks: [&str; 2]| marks.iter().any(|mark| text.starts_with(mark));
+        // In colour, only its time tells a result from another program's tick.
+        let clue = if text.starts_with('(') || text.ends_with("ms]") { Clue::Sure } else { Clue::None };
+        if starts_with(["(pass) ", "✓ "]) {
+            self.retried += u64::from(split_last(text, " (attempt ").is_some());
+            ledger.tests_ended(clue, Passed);
+        } else if starts_with(["(fail) ", "✗ "]) {
+            ledger.tests_ended(clue, Failed);
+        } else if let Some(file) = test_file(text) {
+            ledger.progress(if self.saw_banner { Clue::None } else { Clue::Faint });
+            ledger.part_began(file);
         } else if let Some((count, label)) = number(line.text).filter(|_| line.indent <= 1) {
             self.read_count(count, label);
         } else if fits(text, "bun test v#.#*") {
             self.saw_banner = true;
             // Banners are counted, since the rest of a run is on the other stream.
-            ledger.withdraw();
-            ledger.remark().count = 1;
-            ledger.progress();
+            ledger.retract(Retraction::Start);
+            ledger.run_promised();
+            ledger.progress(Clue::Faint);
         } else if fits(text, "Ran # test~ across # file*") {
             let seen = ledger.open().map(|run| run.seen).unwrap_or_default();
             // `--bail` prints no counts.
@@ -59,7 +74,7 @@ impl Grammar for BunTest {
             self.errors = 1;
             self.finish(Tally { skipped, ..Tally::default() }, ledger);
         } else if text == "No tests found!" || text.starts_with("The following filters did not match") {
-            ledger.finish(Tally::default());
+            ledger.summary(Backing::Sure, Tally::default());
         }
     }
 }
@@ -79,11 +94,14 @@ impl BunTest {
     }
 
     fn finish(&mut self, tally: Tally, ledger: &mut Ledger) {
-        let errors = std::mem::take(&mut self.errors);
-        let run =
-            if self.saw_banner { ledger.conclude(tally, tally.total()) } else { Some(ledger.finish(tally)) };
-        if let Some(run) = run {
-            run.errors = errors;
-        }
+        let (errors, retried) = (std::mem::take(&mut self.errors), std::mem::take(&mut self.retried));
+        let backing = if self.saw_banner { Backing::Banner(tally.total()) } else { Backing::Sure };
+        ledger.summary(backing, Conclusion { errors, retried, ..tally.into() });
     }
+}
+
+/// On GitHub, each file is a group in the log.
+fn test_file(text: &str) -> Option<&str> {
+    let file = text.strip_suffix(':')?;
+    Some(file.strip_prefix("::group::").unwrap_or(file)).filter(|file| is_test_file(file))
 }

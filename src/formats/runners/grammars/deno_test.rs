@@ -1,11 +1,12 @@
 //! `deno test`. Steps are subtests, so the leaves count where they are shown.
 
 use super::prelude::*;
+use crate::formats::stand_in::is_test_file;
 
 pub const RUNNER: Runner = Runner {
     aliases: &["deno"],
     speaks_tap: true,
-    ..Runner::new::<DenoTest>("deno-test", &["running ", "ok |", "FAILED |", "Uncaught error"])
+    ..Runner::new::<DenoTest>("deno-test", &["running ", "ok |", "FAILED |", "Uncaught error", "./", "../"])
 };
 
 #[derive(Default)]
@@ -28,12 +29,17 @@ impl Grammar for DenoTest {
         }
         if let Some(status) = status(text) {
             let is_parent = line.indent < std::mem::replace(&mut self.indent, line.indent);
-            self.top_level_passes += u64::from(line.indent == 0 && status == CaseStatus::Passed);
-            if let Some(run) = ledger.open().filter(|_| !is_parent) {
-                run.seen.record(status);
+            self.top_level_passes += u64::from(line.indent == 0 && status == Passed);
+            // With `--parallel`, each result names its file.
+            if let Some((file, _)) = split_first(text, " => ").filter(|(file, _)| is_test_file(file)) {
+                ledger.progress(Clue::Sure);
+                ledger.part_named(file);
+            } else if !is_parent && ledger.open().is_some() {
+                ledger.tests_ended(Clue::None, status);
             }
-        } else if fits(text, "running # test~ from *") {
-            ledger.progress();
+        } else if let Some(file) = starred(text, "running # test~ from *") {
+            ledger.progress(Clue::Sure);
+            ledger.part_began(file);
             ledger.listen(true);
         } else if fits(text, "Uncaught error from * FAILED") {
             self.uncaught += 1;
@@ -52,25 +58,23 @@ impl DenoTest {
         let failed = counts.of(&["failed"]).saturating_sub(uncaught);
         let mut tally =
             Tally { passed: counts.of(&["passed"]), failed, skipped: counts.of(&["ignored"]), todo: 0 };
-        if let Some(run) = ledger.open().filter(|_| top_level_passes == tally.passed) {
+        if let Some(run) =
+            ledger.open().filter(|run| top_level_passes == tally.passed && run.seen.total() > 0)
+        {
             tally = Tally { failed: run.seen.failed.max(failed), ..run.seen };
         }
         tally.skipped += counts.of(&["filtered out"]);
         ledger.listen(false);
-        let run = ledger.finish(tally);
-        run.errors = uncaught;
+        let mut conclusion = Conclusion { errors: uncaught, ..tally.into() };
         if is_failure {
-            run.fail();
+            conclusion.fail();
         }
+        ledger.summary(Backing::Sure, conclusion);
     }
 }
 
 fn status(text: &str) -> Option<CaseStatus> {
     let result = split_last(text.strip_suffix("s)")?, "(")?.0;
-    let words = [
-        (" ... ok ", CaseStatus::Passed),
-        (" ... FAILED ", CaseStatus::Failed),
-        (" ... ignored ", CaseStatus::Skipped),
-    ];
+    let words = [(" ... ok ", Passed), (" ... FAILED ", Failed), (" ... ignored ", Skipped)];
     words.into_iter().find(|(word, _)| result.ends_with(word)).map(|(_, status)| status)
 }

@@ -21,24 +21,23 @@ impl Grammar for DotnetTest {
         }
         let text = line.whole;
         if let Some(tally) = one_line_summary(line.text) {
-            ledger.record(tally);
+            ledger.summary(Backing::Alone, Conclusion::of_part(assembly(text), tally));
         } else if fits(text, "Total tests: #")
             || text == "Total tests: Unknown"
             || text.starts_with("Test run summary: ")
         {
             self.in_summary = true;
             ledger.listen(true);
-            let run = ledger.record(Tally::default());
-            if text.starts_with("Test run summary: Aborted") || text.ends_with("Unknown") {
-                run.cut_short = Some("the test run was aborted".into());
-            }
+            let is_aborted = text.starts_with("Test run summary: Aborted") || text.ends_with("Unknown");
+            let cut_short = is_aborted.then(|| "the test run was aborted".into());
+            ledger.summary(Backing::Alone, Conclusion { cut_short, ..Conclusion::default() });
         } else if text.starts_with("No test is available in") || text.starts_with("No test matches the given")
         {
-            ledger.record(Tally::default());
+            ledger.summary(Backing::Alone, Tally::default());
         } else if text == "Starting test execution, please wait..." {
-            ledger.remark().count = 1;
+            ledger.run_promised();
         } else if text.starts_with("Test Run Aborted") || text == "Test Run Failed." {
-            ledger.remark().errors = 1;
+            ledger.failure();
         }
     }
 }
@@ -55,18 +54,28 @@ fn one_line_summary(text: &str) -> Option<Tally> {
     Some(Tally { passed, failed, skipped, todo: 0 })
 }
 
+/// From the end of a summary: `- Shop.Tests.dll (net8.0)`.
+fn assembly(summary: &str) -> &str {
+    let name = split_last(summary, " - ").map_or("", |(_, name)| name);
+    if is_assembly(name) { name.rsplit(['/', '\\']).next().unwrap_or(name) } else { "" }
+}
+
+fn is_assembly(text: &str) -> bool {
+    text.contains(".dll (") || text.contains(".exe (")
+}
+
 /// None once the summary is over.
 fn read_count(text: &str, ledger: &mut Ledger) -> Option<()> {
-    if text.contains(".dll (") {
+    if is_assembly(text) {
         return Some(());
     }
     let (label, count) = text.split_once(": ")?;
-    let ([count], run) = (numbers(count, "#*")?, ledger.latest()?);
+    let [count] = numbers(count, "#*")?;
     match label {
-        "Passed" | "succeeded" => run.reported.passed = count,
-        "Failed" | "failed" => run.reported.failed = count,
-        "Skipped" | "skipped" => run.reported.skipped = count,
-        "error" => run.errors = count,
+        "Passed" | "succeeded" => ledger.revise(|run| run.tally.passed = count),
+        "Failed" | "failed" => ledger.revise(|run| run.tally.failed = count),
+        "Skipped" | "skipped" => ledger.revise(|run| run.tally.skipped = count),
+        "error" => ledger.revise(|run| run.errors = count),
         "total" => {}
         _ => return None,
     }

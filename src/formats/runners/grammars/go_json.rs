@@ -8,21 +8,23 @@ use super::prelude::*;
 /// More packages or tests running at once leave the result incomplete.
 pub const MAX_RUNNING: usize = 65_536;
 
+const NO_TESTS: &str = "[no tests to run]\\n\"}";
+
 pub const RUNNER: Runner = Runner::new::<GoJson>("go-test", &["{\"Time", "{\"Action"]);
 
 #[derive(Default)]
 struct GoJson {
-    packages: BTreeMap<u64, Package>,
+    packages: BTreeMap<u64, JsonPackage>,
     tests: BTreeMap<(u64, u64), Test>,
-    /// Counted apart from `packages`, since one package can start twice.
     unended: u64,
     overflowed: bool,
 }
 
 #[derive(Default)]
-struct Package {
+struct JsonPackage {
     tally: Tally,
     running: u64,
+    is_cached: bool,
 }
 
 #[derive(Default)]
@@ -38,24 +40,30 @@ impl Grammar for GoJson {
         let (_, event) = field(event, "\"Time\":\"");
         let (action, event) = field(event, "\"Action\":\"");
         let status = match action {
-            Some("pass") => Some(CaseStatus::Passed),
-            Some("fail") => Some(CaseStatus::Failed),
-            Some("skip") => Some(CaseStatus::Skipped),
+            Some("pass") => Some(Passed),
+            Some("fail") => Some(Failed),
+            Some("skip") => Some(Skipped),
             Some("start" | "run") => None,
-            Some("output") if event.ends_with("[no tests to run]\\n\"}") => None,
+            Some("output") if event.ends_with(NO_TESTS) || event.contains("\\t(cached)") => None,
             _ => return,
         };
         let (package, event) = field(event, "\"Package\":\"");
-        let package = key(package.unwrap_or_default());
+        let name = package.unwrap_or_default();
+        let package = key(name);
         if self.packages.len().max(self.tests.len()) >= MAX_RUNNING {
             return self.overflowed = true;
         }
-        self.unended += u64::from(action == Some("start"));
+        // Counted apart from `packages`, since one package can start twice.
+        if action == Some("start") || !self.packages.contains_key(&package) && self.unended == 0 {
+            self.unended += 1;
+            ledger.run_promised();
+        }
         let state = self.packages.entry(package).or_default();
         match (field(event, "\"Test\":\"").0, status) {
             // With a typo in a subtest's name, its parent passes having run nothing.
-            (None, None) if action == Some("output") => state.tally.passed = 0,
-            (None, Some(status)) => self.end_package(package, status, ledger),
+            (None, None) if event.ends_with(NO_TESTS) => state.tally.passed = 0,
+            (None, None) if action == Some("output") => state.is_cached = true,
+            (None, Some(status)) => self.end_package(name, status, ledger),
             (Some(test), Some(status)) => self.end_test(package, test, status),
             (Some(test), None) if action == Some("run") && !test.starts_with("Benchmark") => {
                 state.running += 1;
@@ -67,13 +75,11 @@ impl Grammar for GoJson {
 
     fn end(&mut self, ledger: &mut Ledger) {
         for package in self.packages.values() {
-            ledger.begin(None).seen = package.tally;
-        }
-        if self.unended > self.packages.len() as u64 {
-            ledger.begin(None).cut_short = Some("a Go package started but did not end".into());
+            ledger.tests_ended(Clue::Sure, package.tally);
         }
         if self.overflowed {
-            ledger.begin(None).cut_short = Some(format!("more than {MAX_RUNNING} Go tests ran at once"));
+            let cut_short = Some(format!("more than {MAX_RUNNING} Go tests ran at once"));
+            ledger.summary(Backing::Alone, Conclusion { cut_short, ..Conclusion::default() });
         }
     }
 }
@@ -90,7 +96,7 @@ impl GoJson {
 
     fn end_test(&mut self, package: u64, name: &str, status: CaseStatus) {
         let Some(test) = self.tests.remove(&(package, key(name))) else { return };
-        let failed = status == CaseStatus::Failed;
+        let failed = status == Failed;
         if let Some(parent) = test.parent.and_then(|parent| self.tests.get_mut(&(package, parent))) {
             parent.subtest_failed |= failed;
         }
@@ -101,17 +107,22 @@ impl GoJson {
         }
     }
 
-    fn end_package(&mut self, package: u64, status: CaseStatus, ledger: &mut Ledger) {
-        let Package { tally, running } = self.packages.remove(&package).unwrap_or_default();
+    fn end_package(&mut self, name: &str, status: CaseStatus, ledger: &mut Ledger) {
+        let JsonPackage { tally, running, is_cached } = self.packages.remove(&key(name)).unwrap_or_default();
         self.unended = self.unended.saturating_sub(1);
-        let run = ledger.record(tally);
+        let mut run = Conclusion::from(tally);
         match (status, running) {
-            (CaseStatus::Failed, 0) => run.fail(),
+            (Failed, 0) => run.fail(),
             // A test took the binary down.
-            (CaseStatus::Failed, _) => run.reported.failed = tally.failed.max(1),
+            (Failed, _) => run.tally.failed = tally.failed.max(1),
             (_, 0) => {}
             _ => run.cut_short = Some("a Go test started but did not end".into()),
         }
+        if run.tally.total() > 0 {
+            run.parts.push((name.into(), Some(run.tally)));
+            run.replayed.extend(is_cached.then(|| name.into()));
+        }
+        ledger.summary(Backing::Alone, run);
     }
 }
 

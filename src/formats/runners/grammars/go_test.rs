@@ -1,37 +1,52 @@
-//! `go test`. With `-v`, each top-level test is a run in the ledger, so that what it logs is dropped as an echo.
+//! `go test`. With `-v`, each package is a run. Without, a series of packages is one.
 
 use super::prelude::*;
 
-const NAME: &str = "go-test";
 const CUES: &[&str] = &["=== ", "--- ", "ok  \t", "FAIL\t", "?   \t", "testing: ", "panic: ", "\t"];
 const ONLY_PACKAGES: &str =
     "plain `go test` shows packages, not tests, and hides skips: add -v to count tests";
+/// Tests that print the start of another, deeper than this, can no longer end.
+const MAX_RUNNING: usize = 64;
+/// Further packages start another series.
+const MAX_SERIES: usize = 256;
 
 pub const RUNNER: Runner =
-    Runner { aliases: &["go", "golang", "gotest"], ..Runner::new::<GoTest>(NAME, CUES) };
+    Runner { aliases: &["go", "golang", "gotest"], ..Runner::new::<GoTest>("go-test", CUES) };
 
 #[derive(Default)]
 struct GoTest {
     package: Package,
-    tree: Tree,
+    /// Top-level tests with no result yet. Each is printed by the one before, unless that took its binary down.
+    running: Vec<RunningTest>,
+    tree: ResultTree,
     /// Some package was run with `-v`, so one that says only `ok` has a TestMain that ran no test.
     verbose: bool,
+    /// The latest of a series of lines for packages that showed no tests, and how many it has.
+    series: (u64, usize),
 }
 
 #[derive(Default)]
 struct Package {
     verbose: bool,
-    passed: u64,
+    tally: Tally,
     failed: bool,
     matched_nothing: bool,
+    /// The `PASS` or `FAIL` with which its binary ended.
+    verdict_line: u64,
     /// Parallel tests that await their result, and the sum of their names' keys.
     paused: u64,
     paused_keys: u64,
 }
 
+struct RunningTest {
+    key: u64,
+    /// The tests that ended since it started.
+    since: Tally,
+}
+
 /// The latest result, with its subtests indented under it.
 #[derive(Default)]
-struct Tree {
+struct ResultTree {
     line: u64,
     leaves: Tally,
     /// The indentation and status of its latest line, which is a leaf unless the next is deeper.
@@ -39,73 +54,110 @@ struct Tree {
     failed: bool,
 }
 
-/// Stands for a test's name where the ledger takes a number.
+/// Stands for a test's name.
 pub fn key(name: &str) -> u64 {
-    let words =
-        name.as_bytes().chunks(8).map(|word| word.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte)));
+    let (words, rest) = name.as_bytes().as_chunks();
+    let rest = rest.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
+    let words = words.iter().map(|word| u64::from_le_bytes(*word)).chain([rest]);
     words.fold(0, |key: u64, word| (key.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15))
 }
 
 impl Grammar for GoTest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.whole;
+        if let Some((status, name)) = result(line.text) {
+            return self.read_result(line, status, name, ledger);
+        }
+        self.count_tree(ledger);
         if let Some(name) = text.strip_prefix("=== RUN   ") {
             if !name.contains('/') {
-                if !self.verbose {
-                    ledger.trailing(NAME).for_each(|run| (run.reported.passed, run.weakness) = (0, None));
-                }
-                (self.verbose, self.package.verbose) = (true, true);
-                ledger.begin(Some(key(name)));
-                ledger.listen(true);
+                self.start_test(name, ledger);
             }
-        } else if let Some((status, name)) = result(line.text) {
-            self.read_result(line, status, name, ledger);
         } else if let Some(name) = text.strip_prefix("=== PAUSE ") {
-            if ledger.open().is_some_and(|test| test.expected == Some(key(name))) {
-                ledger.withdraw();
+            if let Some(test) = self.running.pop_if(|test| test.key == key(name)) {
                 self.package.paused += 1;
-                self.package.paused_keys = self.package.paused_keys.wrapping_add(key(name));
+                self.package.paused_keys = self.package.paused_keys.wrapping_add(test.key);
             }
-        } else if let Some(test) = ledger.open() {
+        } else if let Some(test) = self.running.last_mut() {
             // If this is not the test's own output, the test took the binary down.
-            test.seen.failed |= u64::from(text.starts_with("FAIL\t"));
+            test.since.failed |= u64::from(text.starts_with("FAIL\t"));
         } else if text == "testing: warning: no tests to run" {
             self.package.matched_nothing = true;
         } else if text.starts_with("panic: test timed out") {
             self.package.failed = true;
+        } else if matches!(text, "PASS" | "FAIL") && self.package.verbose && self.package.verdict_line == 0 {
+            self.package.verdict_line = line.number;
+            ledger.summary(Backing::Sure, self.package.conclusion(text == "PASS"));
         } else if text.starts_with("ok  \t") || text.starts_with("FAIL\t") {
-            self.end_package(text, ledger);
+            self.end_package(line, ledger);
         } else if fits(text, "?   \t*\t[no test files]") || fits(text, "\t*\t\tcoverage: *") {
-            ledger.record(Tally::default());
+            self.extend_series(line, "", Conclusion::default(), ledger);
         }
     }
 
     fn end(&mut self, ledger: &mut Ledger) {
-        if self.package.paused > 0 || self.package.paused_keys != 0 {
-            ledger.record(Tally::default()).cut_short =
-                Some("a parallel Go test started but did not end".into());
+        self.count_tree(ledger);
+        for test in self.running.drain(..) {
+            ledger.tests_ended(Clue::Sure, test.since);
         }
     }
 }
 
+impl Package {
+    fn conclusion(&self, is_ok: bool) -> Conclusion {
+        let mut conclusion = Conclusion::from(self.tally);
+        if self.matched_nothing {
+            // With a typo in a subtest's name, its parent passes having run nothing.
+            conclusion.tally.passed = 0;
+        }
+        conclusion.errors = u64::from(!is_ok && !self.failed);
+        if self.paused > 0 || self.paused_keys != 0 {
+            conclusion.cut_short = Some("a parallel Go test started but did not end".into());
+        }
+        conclusion
+    }
+}
+
 impl GoTest {
+    #[inline]
+    fn start_test(&mut self, name: &str, ledger: &mut Ledger) {
+        if !self.package.verbose || self.package.verdict_line > 0 {
+            if !self.verbose && self.series.0 > 0 {
+                ledger.revise(|series| {
+                    (series.tally.passed, series.weakness) = (0, None);
+                    series.parts.clear();
+                });
+            }
+            let failed = self.package.failed && !self.package.verbose;
+            (self.verbose, self.package) = (true, Package { verbose: true, failed, ..Package::default() });
+            ledger.run_began(Clue::Sure);
+            ledger.listen(true);
+        }
+        if self.running.len() < MAX_RUNNING {
+            self.running.push(RunningTest { key: key(name), since: Tally::default() });
+        }
+    }
+
+    #[inline]
     fn read_result(&mut self, line: &Line, status: CaseStatus, name: &str, ledger: &mut Ledger) {
-        let failed = status == CaseStatus::Failed;
+        let failed = status == Failed;
         let indent = if line.text.starts_with("--- ") { line.indent } else { 0 };
         if indent == 0 {
+            self.count_tree(ledger);
             if !self.package.verbose {
                 return self.package.failed |= failed;
             }
-            if ledger.finish_expected(key(name), Tally::default()).is_none() {
-                if self.package.paused == 0 || ledger.open().is_some() {
-                    return;
+            let key = key(name);
+            match self.running.iter().rposition(|test| test.key == key) {
+                Some(at) => self.running.truncate(at),
+                None if self.package.paused == 0 || !self.running.is_empty() => return,
+                None => {
+                    self.package.paused -= 1;
+                    self.package.paused_keys = self.package.paused_keys.wrapping_sub(key);
                 }
-                self.package.paused -= 1;
-                self.package.paused_keys = self.package.paused_keys.wrapping_sub(key(name));
-                ledger.record(Tally::default());
             }
-            self.package.failed |= failed;
-            self.tree = Tree { failed, ..Tree::default() };
+            self.package.failed |= failed && self.running.is_empty();
+            self.tree.failed = failed;
         } else if !line.follows(self.tree.line) {
             return;
         }
@@ -113,47 +165,71 @@ impl GoTest {
             self.tree.leaves.record(leaf);
         }
         (self.tree.line, self.tree.last) = (line.number, Some((indent, status)));
-        let mut tally = self.tree.leaves;
-        tally.record(status);
-        tally.failed = tally.failed.max(self.tree.failed.into());
-        if let Some(run) = ledger.latest() {
-            self.package.passed = (self.package.passed + tally.passed).saturating_sub(run.reported.passed);
-            run.reported = tally;
+    }
+
+    #[inline]
+    fn count_tree(&mut self, ledger: &mut Ledger) {
+        let Some((_, last)) = self.tree.last else { return };
+        let ResultTree { leaves: mut tally, failed, .. } = std::mem::take(&mut self.tree);
+        tally.record(last);
+        tally.failed = tally.failed.max(failed.into());
+        match self.running.last_mut() {
+            Some(outer) => outer.since += tally,
+            None => {
+                self.package.tally += tally;
+                ledger.tests_ended(Clue::None, tally);
+            }
         }
     }
 
-    fn end_package(&mut self, text: &str, ledger: &mut Ledger) {
+    fn end_package(&mut self, line: &Line, ledger: &mut Ledger) {
+        let text = line.whole;
         let is_ok = text.starts_with("ok");
-        if self.package.matched_nothing || text.ends_with("[no tests to run]") {
-            // With a typo in a subtest's name, its parent passes having run nothing.
-            let mut hollow = std::mem::take(&mut self.package.passed);
-            for run in ledger.trailing(NAME) {
-                let taken = hollow.min(run.reported.passed);
-                (hollow, run.reported.passed) = (hollow - taken, run.reported.passed - taken);
-            }
-            self.package.matched_nothing = true;
-        }
-        self.end(ledger);
-        let package = std::mem::take(&mut self.package);
+        let mut fields = text.split('\t').skip(1);
+        let name = fields.next().and_then(|name| name.split(' ').next()).unwrap_or_default();
+        let mut package = std::mem::take(&mut self.package);
+        package.matched_nothing |= text.ends_with("[no tests to run]");
         ledger.listen(false);
-        let run = ledger.record(Tally::default());
-        run.errors = u64::from(!is_ok && !package.failed);
-        let ran_unseen_tests = if is_ok { !self.verbose } else { package.failed && !package.verbose };
-        if ran_unseen_tests && !package.matched_nothing {
-            run.reported.record(if is_ok { CaseStatus::Passed } else { CaseStatus::Failed });
-            run.weakness = Some(ONLY_PACKAGES);
+        let mut conclusion = package.conclusion(is_ok);
+        if fields.next().is_some_and(|time| time.starts_with("(cached)")) && !package.matched_nothing {
+            conclusion.replayed.push(name.into());
+        }
+        if !package.verbose {
+            let ran_unseen_tests = if is_ok { !self.verbose } else { package.failed };
+            if ran_unseen_tests && !package.matched_nothing {
+                conclusion.tally.record(if is_ok { Passed } else { Failed });
+                conclusion.weakness = Some(ONLY_PACKAGES);
+            }
+            return self.extend_series(line, name, conclusion, ledger);
+        }
+        conclusion.parts.push((name.into(), Some(conclusion.tally)));
+        match package.verdict_line {
+            0 => ledger.summary(Backing::Sure, conclusion),
+            _ => ledger.revise(|run| *run = conclusion),
+        }
+    }
+
+    fn extend_series(&mut self, line: &Line, name: &str, mut more: Conclusion, ledger: &mut Ledger) {
+        more.parts.extend((more.tally.total() > 0).then(|| (name.into(), Some(more.tally))));
+        let (latest, length) = std::mem::replace(&mut self.series, (line.number, 1));
+        if line.follows(latest) && length < MAX_SERIES {
+            self.series.1 += length;
+            ledger.revise(|series| series.absorb(more));
+        } else {
+            ledger.summary(Backing::Alone, more);
         }
     }
 }
 
 /// A result may follow output that a test left unended.
+#[inline]
 fn result(text: &str) -> Option<(CaseStatus, &str)> {
     let timed = text.strip_suffix("s)")?;
     let rest = timed.strip_prefix("--- ").or_else(|| Some(split_last(timed, "--- ")?.1))?;
     let status = match rest.get(..6)? {
-        "PASS: " => CaseStatus::Passed,
-        "FAIL: " => CaseStatus::Failed,
-        "SKIP: " => CaseStatus::Skipped,
+        "PASS: " => Passed,
+        "FAIL: " => Failed,
+        "SKIP: " => Skipped,
         _ => return None,
     };
     Some((status, &rest[6..rest.bytes().rposition(|byte| byte == b' ')?.max(6)]))

@@ -17,32 +17,38 @@ struct GoogleTest {
 
 impl Grammar for GoogleTest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
-        if let Some(([disabled], run)) = numbers(line.text, "YOU HAVE # DISABLED TEST*").zip(ledger.latest())
-        {
-            return run.reported.skipped += disabled;
+        if let Some([disabled]) = numbers(line.text, "YOU HAVE # DISABLED TEST*") {
+            return ledger.revise(|run| run.tally.skipped += disabled);
         }
         let Some((tag, text)) = line.whole.split_at_checked(13) else { return };
         match (tag, ledger.open()) {
-            ("[ RUN      ] ", _) => self.awaits_first_test = false,
-            ("[       OK ] ", Some(run)) => run.seen.passed += 1,
-            ("[  FAILED  ] ", Some(run)) => run.seen.failed += 1,
+            ("[ RUN      ] ", _) => {
+                self.awaits_first_test = false;
+                ledger.part_began(split_first(text, ".").map_or("", |(suite, _)| suite));
+            }
+            ("[       OK ] ", Some(_)) => ledger.tests_ended(Clue::None, Passed),
+            ("[  FAILED  ] ", Some(_)) => ledger.tests_ended(Clue::None, Failed),
+            ("[  SKIPPED ] ", Some(_)) => ledger.tests_ended(Clue::None, Skipped),
             ("[==========] ", _) => {
                 if let Some([count]) = numbers(text, "Running # test~ from # test *") {
                     self.awaits_first_test = true;
-                    ledger.begin(Some(count));
+                    ledger.run_began(Clue::Sure);
+                    ledger.planned(count);
                 } else if let Some([count]) = numbers(text, "# test~ from # test * ran.*") {
                     self.ran = (line.number, count);
                 }
             }
             ("[  PASSED  ] ", _) if line.follows(self.ran.0) => self.finish(text, ledger),
             ("[  SKIPPED ] ", None) => {
-                if let Some(([skipped], run)) = numbers(text, "# test*").zip(ledger.latest()) {
-                    run.reported.failed = run.reported.failed.saturating_sub(skipped);
-                    run.reported.skipped += skipped;
+                if let Some([skipped]) = numbers(text, "# test*") {
+                    ledger.revise(|run| {
+                        run.tally.failed = run.tally.failed.saturating_sub(skipped);
+                        run.tally.skipped += skipped;
+                    });
                 }
             }
             ("[  FAILED  ] ", None) if fits(text, "# test~, listed below:") => {
-                ledger.latest().into_iter().for_each(|run| run.fail());
+                ledger.revise(Conclusion::fail);
             }
             _ => {}
         }
@@ -57,8 +63,8 @@ impl GoogleTest {
         if std::mem::take(&mut self.awaits_first_test) {
             (tally.passed, tally.skipped) = (0, passed);
         }
-        if ledger.finish_expected(self.ran.1, tally).is_none() {
-            ledger.record(tally);
-        }
+        // `--gtest_brief` prints no banner.
+        let is_awaited = ledger.open().is_some_and(|run| run.planned == Some(self.ran.1));
+        ledger.summary(if is_awaited { Backing::Sure } else { Backing::Alone }, tally);
     }
 }

@@ -6,6 +6,7 @@ const CUES: &[&str] = &[
     "Started\n",
     MARKS_CUE,
     "Finished",
+    "Ran in",
     "0 spec",
     "No specs",
     "Suite error",
@@ -32,9 +33,9 @@ impl Grammar for Jasmine {
         let text = line.whole;
         if text == "Started" {
             *self = Self { started_line: line.number, ..Self::default() };
-            ledger.begin(None).standing = Standing::Hinted;
+            ledger.run_began(Clue::Faint);
         } else if let Some(seen) = line.follows(self.started_line).then(|| MARKS.in_all_of(text)).flatten() {
-            ledger.progress().seen += seen;
+            ledger.tests_ended(Clue::Sure, seen);
         } else if let Some([specs, failures]) = numbers(text, "# spec~, # failure*") {
             let skipped = Counts::parse(text, ", ").map_or(0, |counts| counts.of(&["pending spec~"]));
             let (failed, skipped) =
@@ -44,13 +45,14 @@ impl Grammar for Jasmine {
             self.summary_line = line.number;
         } else if text == "No specs found" {
             (self.summary, self.summary_line) = (Tally::default(), line.number);
+        } else if line.follows(self.summary_line) && text.starts_with("Ran in parallel") {
+            self.summary_line = line.number;
         } else if line.follows(self.summary_line) && text.starts_with("Finished in ") {
             self.summary_line = line.number;
-            if let Some(run) = ledger.conclude(self.summary, self.summary.total()) {
-                run.errors = self.suite_errors;
-            }
+            let conclusion = Conclusion { errors: self.suite_errors, ..self.summary.into() };
+            ledger.summary(Backing::Banner(self.summary.total()), conclusion);
         } else if line.follows(self.summary_line) && text.starts_with("Incomplete: ") {
-            ledger.latest().into_iter().for_each(|run| run.fail());
+            ledger.revise(Conclusion::fail);
         } else if text.starts_with("Suite error: ") {
             self.suite_errors += 1;
         } else if line

@@ -3,8 +3,20 @@
 use super::prelude::*;
 use crate::formats::stand_in::SCRIPT_EXTENSIONS;
 
-const CUES: &[&str] =
-    &["PASS ", "FAIL ", "RUNS ", "Test", "Ran all", "Determining", "No tests", "● ", "Jest: "];
+const CUES: &[&str] = &[
+    "PASS ",
+    "FAIL ",
+    "RUNS ",
+    "Test",
+    "Ran all",
+    "Determining",
+    "No tests",
+    "● ",
+    "Jest: ",
+    "LOGGING RETRY",
+];
+
+const CALLED_EXIT: &str = "a test called process.exit";
 
 pub const RUNNER: Runner = Runner { home: Stream::Stderr, ..Runner::new::<Jest>("jest", CUES) };
 
@@ -16,6 +28,9 @@ struct Jest {
     provisional: bool,
     passed_files: u64,
     suites: Suites,
+    called_exit: bool,
+    missed_threshold: bool,
+    retried: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -29,12 +44,15 @@ struct Suites {
 impl Grammar for Jest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.whole;
-        if let Some(verdict) = file_verdict(line) {
+        if let Some((verdict, file)) = file_verdict(line) {
             self.redraws |= verdict == "RUNS";
             self.resume(ledger);
-            let run = ledger.progress();
             // The only count there is, if no summary follows.
-            run.seen.passed += u64::from(verdict == "PASS");
+            ledger
+                .tests_ended(Clue::Sure, Tally { passed: u64::from(verdict == "PASS"), ..Tally::default() });
+            if verdict != "RUNS" {
+                ledger.part_named(file);
+            }
             self.passed_files += u64::from(verdict == "PASS");
         } else if let Some(suites) = text.strip_prefix("Test Suites: ").and_then(|list| suites(list, line)) {
             self.suites = suites;
@@ -45,12 +63,17 @@ impl Grammar for Jest {
         } else if text.starts_with("No tests found, exiting with code")
             || text.starts_with("No tests found related")
         {
-            ledger.record(Tally::default());
-            ledger.remark().errors = u64::from(text.ends_with("code 1"));
+            let errors = u64::from(text.ends_with("code 1"));
+            ledger.summary(Backing::Alone, Conclusion { errors, ..Conclusion::default() });
         } else if line.indent == 2 && line.text.starts_with("●  process.exit called") {
-            ledger.progress().cut_short = Some("a test called process.exit".into());
+            self.called_exit = true;
+            ledger.progress(Clue::Sure);
+            ledger.revise(|run| run.cut_short = Some(CALLED_EXIT.into()));
         } else if text.starts_with("Jest: ") && text.contains("threshold") {
-            ledger.progress().errors = 1;
+            self.missed_threshold = true;
+            ledger.progress(Clue::Sure);
+        } else if line.indent == 1 && line.text.starts_with("LOGGING RETRY ERRORS ") {
+            self.retried += 1;
         }
     }
 }
@@ -58,7 +81,7 @@ impl Grammar for Jest {
 impl Jest {
     fn resume(&mut self, ledger: &mut Ledger) {
         if std::mem::take(&mut self.provisional) {
-            ledger.reopen();
+            ledger.retract(Retraction::Summary);
         }
     }
 
@@ -67,33 +90,36 @@ impl Jest {
         let [passed, failed, skipped, todo] =
             ["passed", "failed", "skipped", "todo"].map(|label| counts.of(&[label]));
         self.resume(ledger);
-        let run = ledger.finish(Tally { passed, failed, skipped, todo });
+        let mut run = Conclusion::from(Tally { passed, failed, skipped, todo });
+        (run.errors, run.retried) = (self.missed_threshold.into(), self.retried.saturating_sub(failed));
         if self.suites.failed > 0 {
-            run.cut_short = None;
             run.fail();
         } else if self.suites.unfinished || self.passed_files > self.suites.passed && !self.redraws {
             run.cut_short = Some("jest stopped before its last file".into());
-        } else if self.redraws {
-            run.cut_short = None;
+        } else if self.called_exit && !self.redraws {
+            run.cut_short = Some(CALLED_EXIT.into());
+        }
+        ledger.summary(Backing::Sure, run);
+        if !self.redraws {
+            *self = Self::default();
         }
         (self.provisional, self.passed_files) = (self.redraws, 0);
     }
 }
 
 /// In colour, the word has a space on each side.
-fn file_verdict<'a>(line: &Line<'a>) -> Option<&'a str> {
+fn file_verdict<'a>(line: &Line<'a>) -> Option<(&'a str, &'a str)> {
     let (verdict, file) = line.text.split_at_checked(4)?;
-    let is_script = || {
-        let path =
-            file.strip_suffix(')').and_then(|timed| split_last(timed, " (")).map_or(file, |(path, _)| path);
-        let extension = split_last(path, ".").unwrap_or_default().1;
-        SCRIPT_EXTENSIONS.contains(&extension.trim_ascii_end()) || verdict == "RUNS"
-    };
+    if !matches!(verdict, "PASS" | "FAIL" | "RUNS") || !file.starts_with(' ') || line.indent > 1 {
+        return None;
+    }
+    let path =
+        file.strip_suffix(')').and_then(|timed| split_last(timed, " (")).map_or(file, |(path, _)| path);
+    let extension = split_last(path, ".").unwrap_or_default().1;
+    let is_script = SCRIPT_EXTENSIONS.contains(&extension.trim_ascii_end()) || verdict == "RUNS";
     // vitest, too, heads a failure with FAIL, but then names the test.
-    let is_vitest = || verdict == "FAIL" && file.contains(" > ");
-    let is_verdict = matches!(verdict, "PASS" | "FAIL" | "RUNS") && file.starts_with(' ');
-
-    (is_verdict && line.indent <= 1 && is_script() && !is_vitest()).then_some(verdict)
+    let is_vitest = verdict == "FAIL" && file.contains(" > ");
+    (is_script && !is_vitest).then_some((verdict, path))
 }
 
 fn suites(list: &str, line: &Line) -> Option<Suites> {

@@ -13,6 +13,7 @@ const CUES: &[&str] = &[
     "0 pending",
     "0 failing",
     MARKS_CUE,
+    TITLE_CUE,
     OLD_DOT,
     "\"before",
     "\"after",
@@ -31,12 +32,12 @@ pub const RUNNER: Runner = Runner { speaks_tap: true, ..Runner::new::<Mocha>("mo
 struct Mocha {
     /// The latest line of the latest summary.
     summary_line: u64,
-    /// The latest gap that a tick followed, and the ticks since.
+    /// The latest gap that a result followed, and the ticks since.
     stretch: (u64, u64),
-    /// The gap with which the open run began.
-    began_at: Option<u64>,
     /// The JSON reporter's `stats` object so far.
     stats: Option<Tally>,
+    /// What may be the title of a top-level suite, and its line.
+    title: (String, u64),
 }
 
 impl Grammar for Mocha {
@@ -55,48 +56,58 @@ impl Grammar for Mocha {
         } else if let Some((count, label)) = number(text).filter(|(_, label)| label.starts_with(' ')) {
             self.read_count(line, count, label, ledger);
         } else if text.ends_with(':') && is_broken_setup(text) {
-            ledger.latest().into_iter().for_each(|run| run.recount_as_error());
+            ledger.revise(Conclusion::recount_as_error);
         } else if line.latest_gap > self.summary_line || self.summary_line == 0 {
             if fits(text, "#) *") {
-                ledger.hint().seen.failed += u64::from(!is_broken_setup(text));
+                let failed = u64::from(!is_broken_setup(text));
+                self.count(line, Clue::Faint, Tally { failed, ..Tally::default() }, ledger);
             } else if text.starts_with("- ") {
-                ledger.hint();
+                self.count(line, Clue::Faint, Skipped.into(), ledger);
             } else if let Some(seen) = DOTS.in_all_of(text).filter(|_| line.indent == 2) {
-                ledger.hint().seen +=
-                    Tally { passed: seen.passed + text.matches(OLD_DOT).count() as u64, ..seen };
+                let passed = seen.passed + text.matches(OLD_DOT).count() as u64;
+                ledger.tests_ended(Clue::Faint, Tally { passed, ..seen });
+            } else if line.indent == 2 && line.is_after_blank() {
+                text.clone_into(&mut self.title.0);
+                self.title.1 = line.number;
             }
         }
     }
 }
 
 impl Mocha {
+    #[inline]
+    fn count(&mut self, line: &Line, clue: Clue, tally: Tally, ledger: &mut Ledger) {
+        if line.indent == 2 || self.title.1 > 0 {
+            ledger.progress(clue);
+            ledger.part_began(if line.indent == 2 { "" } else { &self.title.0 });
+            self.title.1 = 0;
+        }
+        ledger.tests_ended(clue, tally);
+        if line.latest_gap != self.stretch.0 && line.blanks_before.is_some() {
+            self.stretch = (line.latest_gap, 0);
+        }
+    }
+
     fn read_tick(&mut self, line: &Line, ledger: &mut Ledger) {
         let after_gap = line.latest_gap > self.summary_line;
         let after_summary = self.summary_line > 0 && line.number - self.summary_line <= NEAR_LINES;
         if after_summary && !after_gap && line.indent > 2 {
             // The run went on, so a test printed that summary.
             self.summary_line = 0;
-            ledger.reopen();
+            ledger.retract(Retraction::Summary);
         }
         let is_sure = after_gap && line.indent > 2 && line.number - line.latest_gap <= NEAR_LINES;
-        if is_sure && ledger.open().is_none_or(|run| run.standing != Standing::Started) {
-            self.began_at = Some(line.latest_gap);
-            if line.latest_gap != self.stretch.0 {
-                // The ticks before this gap were some other program's.
-                ledger.withdraw();
+        if is_sure && ledger.open().is_none_or(|run| run.clue != Clue::Sure) {
+            if line.latest_gap != self.stretch.0 && line.blanks_before.is_some() {
+                // The results before this gap were some other program's.
+                ledger.retract(Retraction::Start);
             }
+            ledger.progress(Clue::Sure);
+            ledger.began_earlier(line.latest_gap);
         }
-        let run = if is_sure { ledger.progress() } else { ledger.hint() };
-        run.seen.passed += 1;
         // A test outside any suite comes right after the gap, which is longer after an earlier run.
-        if run.standing == Standing::Hinted
-            && line.blanks_before >= Some(2 + u64::from(self.summary_line > 0))
-        {
-            run.standing = Standing::Dangling;
-        }
-        if line.latest_gap != self.stretch.0 && line.blanks_before.is_some() {
-            self.stretch = (line.latest_gap, 0);
-        }
+        let is_likely = line.blanks_before >= Some(2 + u64::from(self.summary_line > 0));
+        self.count(line, if is_likely { Clue::Likely } else { Clue::Faint }, Passed.into(), ledger);
         self.stretch.1 += 1;
     }
 
@@ -106,12 +117,10 @@ impl Mocha {
         }
         if fits(label, " passing (#*)") && line.is_after_blank() {
             self.finish(count, ledger);
-        } else if let Some(run) = ledger.latest().filter(|_| line.follows(self.summary_line)) {
-            match label {
-                " pending" => run.reported.skipped = count,
-                " failing" => (run.reported.failed, run.standing) = (count, Standing::Finished),
-                _ => return,
-            }
+        } else if line.follows(self.summary_line) && label == " pending" {
+            ledger.revise(|run| run.tally.skipped = count);
+        } else if line.follows(self.summary_line) && label == " failing" {
+            ledger.revise(|run| run.tally.failed = count);
         } else {
             return;
         }
@@ -121,23 +130,19 @@ impl Mocha {
     fn finish(&mut self, passed: u64, ledger: &mut Ledger) {
         let tally = Tally { passed, ..Tally::default() };
         let (_, latest_ticks) = std::mem::take(&mut self.stretch);
-        let was_lookalike = |run: &mut Run| run.seen.passed == passed && run.reported.passed > passed;
-        if ledger.current().is_some_and(was_lookalike) {
-            ledger.reopen();
+        if ledger.current().is_some_and(|run| run.seen.passed == passed && run.reported.passed > passed) {
+            // The earlier summary was a lookalike.
+            ledger.retract(Retraction::Summary);
         }
-        if passed > 0 && ledger.open().is_none_or(|run| run.seen.passed == 0) {
-            ledger.claim(tally);
-            return;
+        let open = ledger.open();
+        if passed > 0 && open.is_none_or(|run| run.seen.passed == 0) {
+            ledger.retract(Retraction::Start);
+            return ledger.summary(Backing::Bare, tally);
         }
-        let covers_all = |run: &mut Run| {
-            run.standing != Standing::Started || run.seen.passed <= passed || latest_ticks != passed
-        };
-        let earlier_run_stopped = !ledger.open().is_none_or(covers_all);
-        if let Some(line) = self.began_at.take() {
-            ledger.drop_echoes_since(line);
-        }
-        let run = ledger.finish(tally);
-        run.cut_short = earlier_run_stopped.then(|| "mocha started but printed no summary".into());
+        let earlier_run_stopped = open
+            .is_some_and(|run| run.clue == Clue::Sure && run.seen.passed > passed && latest_ticks == passed);
+        let cut_short = earlier_run_stopped.then(|| "mocha started but printed no summary".into());
+        ledger.summary(Backing::Sure, Conclusion { cut_short, ..tally.into() });
     }
 
     fn read_stats(&mut self, text: &str, ledger: &mut Ledger) {
@@ -146,7 +151,7 @@ impl Mocha {
         stats.skipped = labelled(text, "\"pending\":").unwrap_or(stats.skipped);
         let failures = labelled(text, "\"failures\":");
         if let Some(failed) = failures {
-            ledger.record(Tally { failed, ..*stats });
+            ledger.summary(Backing::Alone, Tally { failed, ..*stats });
         }
         self.stats.take_if(|_| failures.is_some() || text.contains('}'));
         ledger.listen(self.stats.is_some());

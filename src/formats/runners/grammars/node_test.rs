@@ -14,7 +14,7 @@ pub const RUNNER: Runner = Runner {
 #[derive(Default)]
 struct NodeTest {
     shown: Shown,
-    summary: Summary,
+    summary: Figures,
     /// The failures are listed again after the summary, each under a line that says where it is.
     recap_line: u64,
     /// The latest summary had more tests than were shown, so a test may have printed it.
@@ -28,10 +28,12 @@ struct Shown {
     results: u64,
     empty_files: u64,
     errors: u64,
+    /// `--test-rerun-failures` lists the tests that passed before, without running them.
+    not_rerun: u64,
 }
 
 #[derive(Default)]
-struct Summary {
+struct Figures {
     line: u64,
     entries: u64,
     tally: Tally,
@@ -48,7 +50,7 @@ impl Grammar for NodeTest {
         };
         let depth = 1_u64.checked_shl((line.indent / 2) as u32).unwrap_or(0);
         match (symbol, timed(text)) {
-            ("ℹ ", _) if is_missed_threshold(text) => ledger.remark().errors = 1,
+            ("ℹ ", _) if is_missed_threshold(text) => ledger.failure(),
             ("ℹ ", _) if line.indent == 0 => self.read_summary(line, text, ledger),
 
             ("✖ ", None) if text == "failing tests:" => self.recap_line = line.number,
@@ -56,7 +58,10 @@ impl Grammar for NodeTest {
             ("▶ ", None) => {
                 self.shown.parents |= depth;
                 self.resume(ledger);
-                ledger.hint();
+                ledger.progress(Clue::Faint);
+                if line.indent == 0 {
+                    ledger.part_began(text);
+                }
             }
             ("✔ " | "✖ " | "﹣ " | "⚠ " | "▶ ", Some((name, directive))) => {
                 let is_parent = self.shown.parents & depth != 0;
@@ -64,14 +69,24 @@ impl Grammar for NodeTest {
                 self.shown.results += 1;
                 let is_file = line.indent == 0 && !is_parent && is_test_file(name);
                 self.resume(ledger);
-                let run = ledger.progress();
+                ledger.progress(Clue::Sure);
                 match (symbol, directive) {
                     ("✖ ", false) if is_parent || is_file => self.shown.errors += 1,
-                    ("✖ ", false) => run.seen.failed += 1,
+                    ("✖ ", false) => ledger.tests_ended(Clue::Sure, Failed),
                     ("✔ ", false) if is_file => self.shown.empty_files += 1,
-                    ("✔ ", false) if !is_parent => run.seen.passed += 1,
+                    ("✔ ", false) if !is_parent => ledger.tests_ended(Clue::Sure, Passed),
                     _ => {}
                 }
+                if line.indent == 0 {
+                    ledger.part_began("");
+                }
+            }
+            ("✔ ", None) if text.contains("ms) (passed on attempt ") => {
+                let is_parent = self.shown.parents & depth != 0;
+                self.shown.parents &= depth.wrapping_sub(1);
+                self.shown.results += 1;
+                self.shown.not_rerun += u64::from(!is_parent);
+                ledger.progress(Clue::Sure);
             }
             // Cancelled before it started.
             ("✖ ", None) => self.shown.results += 1,
@@ -87,7 +102,7 @@ impl NodeTest {
             return;
         };
         if label == "tests" {
-            self.summary = Summary::default();
+            self.summary = Figures::default();
         } else if !line.follows(self.summary.line) {
             return;
         }
@@ -106,19 +121,20 @@ impl NodeTest {
 
     fn finish(&mut self, ledger: &mut Ledger) {
         self.resume(ledger);
-        let (shown, Summary { entries, tally, .. }) = (self.shown, std::mem::take(&mut self.summary));
+        let (shown, Figures { entries, tally, .. }) = (self.shown, std::mem::take(&mut self.summary));
         let Some(seen) = ledger.open().map(|run| run.seen).or((entries == 0).then_some(tally)) else {
-            ledger.claim(tally);
-            return;
+            return ledger.summary(Backing::Bare, tally);
         };
         // A result is missed when a test leaves its own output unended.
         let missed = entries.saturating_sub(shown.results);
         let passed = tally.passed.saturating_sub(shown.empty_files).min(seen.passed + missed);
-        let run = ledger.finish(Tally { passed, failed: tally.failed.min(seen.failed + missed), ..tally });
+        let (failed, skipped) = (tally.failed.min(seen.failed + missed), tally.skipped + shown.not_rerun);
+        let mut run = Conclusion::from(Tally { passed, failed, skipped, ..tally });
         if tally.failed > 0 || shown.errors > 0 {
             run.fail();
         }
-        self.doubted = missed > 0 && run.errors + run.reported.failed == 0;
+        self.doubted = missed > 0 && !run.shows_failure();
+        ledger.summary(Backing::Sure, run);
         if !self.doubted {
             self.shown = Shown::default();
         }
@@ -126,7 +142,7 @@ impl NodeTest {
 
     fn resume(&mut self, ledger: &mut Ledger) {
         if std::mem::take(&mut self.doubted) {
-            ledger.reopen();
+            ledger.retract(Retraction::Summary);
         }
     }
 }

@@ -3,13 +3,15 @@
 use super::TAP;
 use super::prelude::*;
 
-const NAME: &str = "prove";
 const HIDDEN_SKIPS: &str = "prove counts skipped tests as passed: add -v to tell them apart";
+
+/// Further files are not named.
+const MAX_FILES: usize = 10_000;
 
 pub const RUNNER: Runner = Runner {
     aliases: &["perl"],
     speaks_tap: true,
-    ..Runner::new::<Prove>(NAME, &["Test Summary", "Files=", "Result: ", "ok\n"])
+    ..Runner::new::<Prove>("prove", &["Test Summary", "Files=", "Result: ", "ok\n", "*. ok", "*.. ", "*CPU)"])
 };
 
 #[derive(Default)]
@@ -19,6 +21,8 @@ struct Prove {
     failed: u64,
     totals_line: u64,
     tests: u64,
+    /// Those that passed, as shown without `-v`.
+    files: Vec<(String, Option<Tally>)>,
 }
 
 impl Grammar for Prove {
@@ -36,24 +40,37 @@ impl Grammar for Prove {
             std::mem::take(self).finish(result == "FAIL", ledger);
         } else if let Some([_, failed]) = numbers(text, "* (Wstat: * Tests: # Failed: #)") {
             self.failed = self.failed.saturating_add(failed);
+        } else if let Some((file, result)) = file_result(text) {
+            if result.is_empty() {
+                ledger.part_announced(file);
+            } else if self.files.len() < MAX_FILES {
+                self.files.push((file.into(), None));
+            }
         }
     }
 }
 
 impl Prove {
     fn finish(self, is_failure: bool, ledger: &mut Ledger) {
-        let points: Option<u64> = ledger.trailing(TAP).map(|run| run.expected).sum();
-        let verbose = points != Some(0) && (self.saw_bare_ok || points.is_none_or(|all| all == self.tests));
-        if verbose {
-            ledger.trailing(TAP).for_each(|run| run.name = NAME);
-            ledger.record(Tally::default()).errors = u64::from(is_failure && self.failed == 0);
+        if ledger.adopt(TAP, Some(self.tests).filter(|_| !self.saw_bare_ok)) {
+            if is_failure {
+                ledger.failure();
+            }
             return;
         }
         let passed = self.tests.saturating_sub(self.failed);
-        let run = ledger.record(Tally { passed, failed: self.failed, ..Tally::default() });
-        run.weakness = Some(HIDDEN_SKIPS).filter(|_| passed > 0);
+        let mut run = Conclusion::from(Tally { passed, failed: self.failed, ..Tally::default() });
+        (run.weakness, run.parts) = (Some(HIDDEN_SKIPS).filter(|_| passed > 0), self.files);
         if is_failure {
             run.fail();
         }
+        ledger.summary(Backing::Alone, run);
     }
+}
+
+/// From `t/cart.t .... ok`. With `-v`, nothing follows the dots but the file's TAP.
+fn file_result(text: &str) -> Option<(&str, &str)> {
+    let (file, _) = split_first(text, " ..").filter(|(file, _)| file.contains('.') && !file.contains(' '))?;
+    let result = split_last(text, ".. ")?.1;
+    (result.is_empty() || result == "ok" || result.starts_with("ok  ")).then_some((file, result))
 }

@@ -19,27 +19,27 @@ impl Grammar for Rspec {
         if line.follows(self.timing_line)
             && let Some((tally, errors)) = summary(text)
         {
-            ledger.finish(tally).errors = errors;
+            ledger.summary(Backing::Sure, Conclusion { errors, ..tally.into() });
             return ledger.listen(self.checks_next);
         }
         if std::mem::take(&mut self.checks_next)
             && line.number == self.timing_line + 2
             && !line.is_after_blank()
         {
-            ledger.reopen();
+            ledger.retract(Retraction::Summary);
         }
         ledger.listen(false);
         if fits(text, "Finished in * (files took * to load)") {
             (self.timing_line, self.checks_next) = (line.number, line.blanks_before > Some(0));
         } else if let Some(seen) = MARKS.in_all_of(text) {
-            ledger.hint().seen += seen;
+            ledger.tests_ended(Clue::Faint, seen);
         } else if let Some(report) =
             text.strip_prefix("{\"version\":").and_then(|text| text.strip_suffix("\"}"))
             && let Some((tally, errors)) =
                 report.rsplit_once("\"summary_line\":\"").and_then(|(_, s)| summary(s))
         {
             // Another formatter may have shown the same run.
-            ledger.claim_more(tally).errors += errors;
+            ledger.summary(Backing::BareSeries, Conclusion { errors, ..tally.into() });
         }
     }
 }

@@ -1,9 +1,11 @@
 //! TAP from any runner: Node's, tape, bats, and the TAP reporters of others.
 
-use super::TAP;
-
 use super::prelude::*;
+use crate::formats::TestRun;
 use crate::formats::tap::{Document, Syntax};
+
+/// The name of TAP from a producer that does not give itself away.
+pub const TAP: &str = "tap";
 
 pub const RUNNER: Runner =
     Runner::new::<Tap>(TAP, &["TAP version", "0..", "ok 1", "ok -", "not ok", "# Subtest"]);
@@ -20,6 +22,9 @@ struct Tap {
     planned: bool,
     /// The document met its plan, so later runs are not inside it.
     closed: bool,
+    has_failed: bool,
+    /// The latest comment counted skips.
+    after_skips: bool,
 }
 
 impl Grammar for Tap {
@@ -32,6 +37,7 @@ impl Grammar for Tap {
         let is_tap = match syntax {
             // Among other output, a bare `ok` is more often a word than a test.
             Syntax::Point(point) => point.number.is_some() || point.dashed,
+            Syntax::OpenBrace => !self.closed,
             other => !matches!(other, Syntax::Other),
         };
         let is_ended = |document: &Document| is_tap && document.is_ended_by(indent, syntax);
@@ -41,46 +47,63 @@ impl Grammar for Tap {
         if self.document.is_none() && indent == 0 {
             self.begin(syntax, ledger);
         }
-        let Some(document) = self.document.as_mut().filter(|_| is_tap) else { return };
+        let Some(document) = self.document.as_mut() else { return };
+        if !is_tap {
+            if matches!(syntax, Syntax::Other) && !self.closed {
+                document.read_other(line.whole);
+            }
+            return;
+        }
         document.read(indent, syntax);
+        if let Syntax::Point(point) = syntax
+            && indent == 0
+            && !self.closed
+        {
+            self.has_failed |= point.status == Failed;
+            ledger.progress(if self.planned || self.has_failed { Clue::Sure } else { Clue::Likely });
+        }
         match (std::mem::replace(&mut self.closed, document.is_complete()), self.closed) {
-            (false, true) => _ = ledger.finish(Tally::default()),
-            (true, false) => ledger.reopen(),
+            (false, true) => {
+                ledger.planned(document.top_level_points());
+                // The counts come at the end, since YAML after the last point may change them.
+                ledger.summary(
+                    Backing::Sure,
+                    Conclusion { errors: self.has_failed.into(), ..Conclusion::default() },
+                );
+            }
+            (true, false) => ledger.retract(Retraction::Summary),
             _ => {}
         }
         self.identify(syntax);
     }
 
     fn end(&mut self, ledger: &mut Ledger) {
-        let Self { document, producer, planned, .. } = std::mem::take(self);
+        let Self { document, producer, closed, .. } = std::mem::take(self);
         ledger.listen(false);
-        let Some((document, run)) = document.zip(ledger.latest()) else { return };
-        let points = document.top_level_points();
-        let result = document.finish();
-        if points > 0 && run.standing == Standing::Hinted {
-            run.standing = if planned { Standing::Started } else { Standing::Dangling };
+        let Some(TestRun { tally, errors, cut_short, parts, .. }) = document.map(Document::finish) else {
+            return;
+        };
+        if !closed {
+            ledger.tests_ended(Clue::Faint, tally);
         }
-        run.name = producer.unwrap_or(TAP);
-        (run.expected, run.seen, run.reported) = (Some(points), result.tally, result.tally);
-        (run.errors, run.cut_short) = (result.errors, result.cut_short);
+        let parts = parts.into_iter().map(|(part, tally)| (part.name, tally)).collect();
+        ledger.revise(|run| *run = Conclusion { errors, cut_short, parts, producer, ..tally.into() });
     }
 }
 
 impl Tap {
     fn begin(&mut self, syntax: Syntax, ledger: &mut Ledger) {
-        let standing = match syntax {
-            Syntax::Version => Standing::Started,
+        let clue = match syntax {
+            Syntax::Version => Clue::Sure,
             Syntax::Plan(_) => {
                 (self.producer, self.planned) = (Some("bats"), true);
-                Standing::Hinted
+                Clue::Faint
             }
-            Syntax::Point(point) if point.number.map_or(point.dashed, |number| number == 1) => {
-                Standing::Hinted
-            }
-            Syntax::Subtest => Standing::Hinted,
+            Syntax::Point(point) if point.number.map_or(point.dashed, |number| number == 1) => Clue::Faint,
+            Syntax::Subtest => Clue::Faint,
             _ => return,
         };
-        ledger.begin(None).standing = standing;
+        ledger.run_began(clue);
         ledger.listen(true);
         self.document = Some(Document::new(false));
     }
@@ -91,9 +114,17 @@ impl Tap {
                 self.producer = Some("node-test");
             }
             Syntax::Comment(comment) if self.closed && fits(comment, "pass  #") => {
-                self.producer = Some("tape")
+                self.producer = Some("tape");
             }
-
+            Syntax::Comment(comment) if self.closed && fits(comment, "{ total: #, pass: *") => {
+                self.producer = Some("node-tap");
+            }
+            Syntax::Comment(comment) if self.closed => {
+                let after_skips = std::mem::replace(&mut self.after_skips, fits(comment, "skip #"));
+                if after_skips && fits(comment, "todo #") {
+                    self.producer = Some("qunit");
+                }
+            }
             // bats puts its plan first, and no dash before a name.
             Syntax::Point(point) if point.dashed || point.name.is_empty() => self.producer = None,
             _ => {}

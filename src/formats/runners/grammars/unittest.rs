@@ -4,7 +4,7 @@ use super::prelude::*;
 
 const CUES: &[&str] = &[
     MARKS_CUE, "test", "setUp", "skipped ", "ok\n", "----", "====", "ERROR: ", "FAIL", "Ran ", "OK\n",
-    "OK (", "NO TESTS",
+    "OK (", "NO TESTS", "*. ok",
 ];
 const MARKS: Marks = Marks { failed: "FEu", skipped: "sx", other: "" };
 const FIXTURES: [&str; 4] = ["setUpClass (", "setUpModule (", "tearDownClass (", "tearDownModule ("];
@@ -29,6 +29,8 @@ struct Unittest {
     latest_failure: String,
     /// The last line of a summary that had no marks before it, as with `-q`.
     unmarked_line: u64,
+    /// The latest line named a test that has a docstring.
+    awaits_result: bool,
 }
 
 impl Grammar for Unittest {
@@ -42,22 +44,26 @@ impl Grammar for Unittest {
             && (MARKS.in_all_of(text).is_some() || text.starts_with("skipped "))
         {
             // The run went on, so a test printed that summary.
-            ledger.latest().into_iter().for_each(|run| run.standing = Standing::Claimed);
+            ledger.retract(Retraction::Summary);
         }
-        if let Some(status) = verbose_result(text) {
+        if let Some(status) = verbose_result(text, self.awaits_result) {
+            self.read_name(text, ledger);
+            self.awaits_result = false;
             self.shown.record(status);
-            ledger.hint().seen.record(status);
+            ledger.tests_ended(Clue::Faint, status);
         } else if let Some(marks) = MARKS.in_all_of(text) {
             self.shown = marks;
-            ledger.hint().seen += marks;
+            ledger.tests_ended(Clue::Faint, marks);
         } else if text.len() == 70 && text.bytes().all(|byte| byte == b'-' || byte == b'=') {
             self.rule_line = line.number;
         } else if line.follows(self.ran_line) {
-            let unmarked = self.shown.total() == 0;
+            let unmarked = self.shown.total() == 0 && text.starts_with("OK");
             std::mem::take(self).finish(text, ledger);
             self.unmarked_line = if unmarked { line.number } else { 0 };
-        } else if text.starts_with("test") && text.ends_with(") ... ") {
-            ledger.hint();
+        } else if text.starts_with("test") && (text.ends_with(") ... ") || text.ends_with(')')) {
+            // The result follows the test's own output, or its docstring.
+            self.read_name(text, ledger);
+            self.awaits_result = text.ends_with(')');
         } else if line.follows(self.rule_line) {
             self.read_under_rule(line, ledger);
         }
@@ -65,13 +71,24 @@ impl Grammar for Unittest {
 }
 
 impl Unittest {
+    /// From `test_adds (shop.test_cart.Cart.test_adds)`. Before Python 3.11, the class came last.
+    fn read_name(&self, text: &str, ledger: &mut Ledger) {
+        let Some((method, rest)) = split_first(text, " (").filter(|(method, _)| !method.contains(' ')) else {
+            return;
+        };
+        let path = split_first(rest, ")").map_or(rest, |(path, _)| path);
+        let class = path.strip_suffix(method).and_then(|class| class.strip_suffix('.')).unwrap_or(path);
+        ledger.progress(Clue::Faint);
+        ledger.part_began(split_last(class, ".").map_or(class, |(module, _)| module));
+    }
+
     fn read_under_rule(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.whole;
         if let Some([ran]) = numbers(text, "Ran # test~ in #.#s") {
             (self.ran_line, self.ran) = (line.number, ran);
         } else if let Some(name) = text.strip_prefix("ERROR: ").or_else(|| text.strip_prefix("FAIL: ")) {
             self.read_failure(name.split_inclusive(')').next().unwrap_or(name));
-            ledger.hint();
+            ledger.progress(Clue::Faint);
         }
     }
 
@@ -102,18 +119,20 @@ impl Unittest {
         let shown = if self.shown.skipped == skipped + todo { self.shown.passed.min(not_failed) } else { 0 };
         let tally =
             Tally { passed: not_failed.saturating_sub(skipped + todo).max(shown), failed, skipped, todo };
-        let run = ledger.finish(tally);
-        run.errors = errors;
+        let mut run = Conclusion { errors, ..tally.into() };
         if word == "FAILED" {
             run.fail();
         }
+        ledger.summary(Backing::Sure, run);
     }
 }
 
-fn verbose_result(text: &str) -> Option<CaseStatus> {
+fn verbose_result(text: &str, after_docstring: bool) -> Option<CaseStatus> {
     match text {
-        _ if text.ends_with(") ... ok") || text == "ok" => Some(CaseStatus::Passed),
-        _ if text.ends_with(") ... FAIL") || text.ends_with(") ... ERROR") => Some(CaseStatus::Failed),
-        _ => (text.ends_with(['\'', '"']) && text.contains(") ... skipped ")).then_some(CaseStatus::Skipped),
+        _ if text.ends_with(") ... ok") || text == "ok" || after_docstring && text.ends_with(" ... ok") => {
+            Some(Passed)
+        }
+        _ if text.ends_with(") ... FAIL") || text.ends_with(") ... ERROR") => Some(Failed),
+        _ => (text.ends_with(['\'', '"']) && text.contains(") ... skipped ")).then_some(Skipped),
     }
 }

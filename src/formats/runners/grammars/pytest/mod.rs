@@ -2,8 +2,9 @@
 
 mod syntax;
 
-use self::syntax::{Progress, Summary, collected};
+use self::syntax::{Progress, Totals, collected};
 use super::prelude::*;
+use crate::formats::runners::ledger::RunSoFar;
 
 const CUES: &[&str] = &[
     MARKS_CUE,
@@ -34,11 +35,15 @@ struct Pytest {
     complete: bool,
     /// The heading of a section on failures was seen, which only a real run prints.
     saw_failures: bool,
+    /// The sections after the progress have begun, in which tests' output is quoted.
+    in_sections: bool,
     /// The latest quiet summary disagreed with the progress before it.
     doubted: bool,
     interrupted: bool,
     below_coverage_floor: bool,
     summary_line: u64,
+    /// Errors in fixtures, from the marks.
+    errors: u64,
 }
 
 impl Grammar for Pytest {
@@ -50,113 +55,135 @@ impl Grammar for Pytest {
             self.read_heading(line, ledger);
         } else if text.starts_with("!!!") {
             self.read_alarm(line, ledger);
+        } else if self.saw_failures && self.banners == 0 && fits(text, "FAILED *::*") {
+            ledger.failure();
         } else if text.starts_with("FAIL Required test coverage") {
             self.below_coverage_floor = true;
         } else if self.banners > 0 {
-            if let Some(run) = ledger.open().filter(|run| run.expected.is_none()) {
-                run.expected = collected(text);
+            if ledger.open().is_some_and(|run| run.planned.is_none())
+                && let Some(tests) = collected(text)
+            {
+                ledger.planned(tests);
             }
-        } else if let Some(summary) = Summary::parse(text) {
+        } else if let Some(summary) = Totals::parse(text) {
             self.finish_quiet(line, &summary, ledger);
         }
     }
 
     fn end(&mut self, ledger: &mut Ledger) {
-        if self.complete && self.banners == 0 {
-            ledger.settle();
-        }
+        self.end_silent_run(ledger);
     }
 }
 
 impl Pytest {
-    fn read_progress(&mut self, progress: Progress, ledger: &mut Ledger) {
-        let run = if self.banners > 0 {
-            ledger.current()
-        } else if self.complete && !progress.has_counter {
-            None
-        } else {
-            self.end(ledger);
-            if std::mem::take(&mut self.doubted) {
-                ledger.reopen();
-            }
-            if progress.has_counter
-                && progress.tally.total() > 0
-                && ledger.open().is_some_and(|run| run.standing == Standing::Hinted)
-            {
-                // Those dots had no counter, so they were some other program's.
-                ledger.withdraw();
-            }
-            Some(if progress.has_counter { ledger.progress() } else { ledger.hint() })
-        };
-        if let Some(run) = run {
-            run.seen += progress.tally;
-            run.errors += progress.errors;
-            self.complete = progress.is_last;
+    /// With `-qq`, no summary is due.
+    fn end_silent_run(&mut self, ledger: &mut Ledger) {
+        if self.complete && self.banners == 0 && ledger.open().is_some() {
+            ledger.run_ended();
+            let errors = std::mem::take(&mut self.errors);
+            ledger.revise(|run| run.errors = errors);
         }
+    }
+
+    fn read_progress(&mut self, progress: Progress, ledger: &mut Ledger) {
+        let clue = if self.banners > 0 {
+            Clue::None
+        } else if self.complete && !progress.has_counter {
+            return;
+        } else {
+            self.end_silent_run(ledger);
+            if std::mem::take(&mut self.doubted) {
+                ledger.retract(Retraction::Summary);
+            }
+            let is_faint = |run: RunSoFar| run.clue == Clue::Faint;
+            if progress.has_counter && progress.tally.total() > 0 && ledger.open().is_some_and(is_faint) {
+                // Those dots had no counter, so they were some other program's.
+                ledger.retract(Retraction::Start);
+            }
+            if progress.has_counter { Clue::Sure } else { Clue::Faint }
+        };
+        if let Some(file) = progress.file {
+            ledger.part_began(file);
+        }
+        ledger.tests_ended(clue, progress.tally);
+        self.errors += progress.errors;
+        self.complete = progress.is_last;
     }
 
     fn read_heading(&mut self, line: &Line, ledger: &mut Ledger) {
         let title = line.whole.trim_matches('=').trim_ascii();
         if title.ends_with("test session starts") {
+            if !self.in_sections {
+                self.end_silent_run(ledger);
+            }
             self.banners += 1;
             self.doubted = false;
-            ledger.begin(None);
+            ledger.run_began(Clue::Sure);
             ledger.listen(true);
-        } else if matches!(title, "FAILURES" | "ERRORS" | "short test summary info") {
-            self.saw_failures = true;
-        } else if let Some(summary) = Summary::parse(title).filter(|_| line.whole.starts_with('='))
-            && (self.banners > 0 || ledger.open().is_none_or(|run| run.standing != Standing::Started))
+        } else if matches!(title, "FAILURES" | "ERRORS" | "PASSES" | "short test summary info") {
+            self.in_sections = true;
+            self.saw_failures |= title != "PASSES";
+            if matches!(title, "FAILURES" | "ERRORS") && self.banners == 0 {
+                if ledger.open().is_some() {
+                    ledger.progress(Clue::Sure);
+                }
+                ledger.failure();
+            }
+        } else if let Some(summary) = Totals::parse(title).filter(|_| line.whole.starts_with('='))
+            && (self.banners > 0 || ledger.open().is_none_or(|run| run.clue != Clue::Sure))
         {
             if self.banners == 0 {
                 // The marks since the last summary show that it was something a test printed.
                 let marks = ledger.open().map(|run| run.seen).unwrap_or_default();
-                ledger.withdraw();
-                ledger.latest().into_iter().for_each(|run| run.seen += marks);
+                ledger.retract(Retraction::Start);
+                ledger.tests_ended(Clue::None, marks);
             }
-            let collected = ledger.current().and_then(|run| run.expected);
+            let collected = ledger.current().and_then(|run| run.planned);
             let total = summary.covers(collected, self.complete);
             // After more tests than were collected, the real summary is still to come.
             self.banners = self.banners.saturating_sub(collected.is_none_or(|all| total <= all).into());
             ledger.listen(self.banners > 0);
-            if let Some(run) = ledger.conclude(summary.tally, total) {
-                self.close(line, &summary, run);
-            }
+            ledger.summary(Backing::Banner(total), self.close(line, &summary));
         }
     }
 
-    fn finish_quiet(&mut self, line: &Line, summary: &Summary, ledger: &mut Ledger) {
+    fn finish_quiet(&mut self, line: &Line, summary: &Totals, ledger: &mut Ledger) {
         if std::mem::take(&mut self.doubted) {
-            ledger.reopen();
+            ledger.retract(Retraction::Summary);
         }
         let seen = ledger.open().map(|run| run.seen);
         let disagrees =
             |seen: Tally| (seen.passed, seen.failed) != (summary.tally.passed, summary.tally.failed);
         self.doubted = !self.saw_failures && seen.is_some_and(disagrees);
         let is_backed = seen.is_some() || self.saw_failures;
-        let run = if is_backed { ledger.finish(summary.tally) } else { ledger.claim(summary.tally) };
-        self.close(line, summary, run);
+        ledger.summary(if is_backed { Backing::Sure } else { Backing::Bare }, self.close(line, summary));
     }
 
-    fn close(&mut self, line: &Line, summary: &Summary, run: &mut Run) {
-        run.errors = summary.errors + u64::from(self.below_coverage_floor);
-        if self.interrupted {
-            run.cut_short = Some("pytest was interrupted".into());
-        }
+    fn close(&mut self, line: &Line, summary: &Totals) -> Conclusion {
+        let conclusion = Conclusion {
+            errors: summary.errors + u64::from(self.below_coverage_floor),
+            // It counts tries, of tests that may have failed in the end.
+            retried: if summary.tally.failed == 0 { summary.reruns } else { 0 },
+            cut_short: self.interrupted.then(|| "pytest was interrupted".into()),
+            ..summary.tally.into()
+        };
         *self = Self {
             banners: self.banners,
             doubted: self.doubted,
             summary_line: line.number,
             ..Self::default()
         };
+        conclusion
     }
 
     fn read_alarm(&mut self, line: &Line, ledger: &mut Ledger) {
         if line.text.contains(" stopping after ") {
             self.complete = true;
         } else if line.text.contains("Exit") || line.text.contains(" KeyboardInterrupt ") {
-            match ledger.latest().filter(|_| line.follows(self.summary_line)) {
-                Some(run) => run.cut_short = Some("a test called pytest.exit".into()),
-                None => self.interrupted = true,
+            if line.follows(self.summary_line) {
+                ledger.revise(|run| run.cut_short = Some("a test called pytest.exit".into()));
+            } else {
+                self.interrupted = true;
             }
         }
     }

@@ -5,7 +5,9 @@ use super::super::prelude::*;
 /// `E` is an error in a fixture, `R` a rerun, and the rest are subtests.
 const MARKS: Marks = Marks { failed: "F", skipped: "sx", other: "ERXu,-y" };
 
-pub struct Progress {
+pub struct Progress<'a> {
+    /// The file that the line names, if it does.
+    pub file: Option<&'a str>,
     pub tally: Tally,
     pub errors: u64,
     /// It ends in `[ 50%]` or `[2/4]`.
@@ -13,29 +15,65 @@ pub struct Progress {
     pub is_last: bool,
 }
 
-impl Progress {
+impl<'a> Progress<'a> {
     /// Under a banner, marks may follow a file's name, and `-v` prints a word for each test.
-    pub fn parse(text: &str, under_banner: bool) -> Option<Self> {
+    pub fn parse(text: &'a str, under_banner: bool) -> Option<Self> {
         let counter = counter(text);
         let body = counter.map_or(text, |(body, _)| without_padding(body));
         let is_last = counter.is_some_and(|(_, is_last)| is_last);
-        let progress = |tally, errors| Self { tally, errors, has_counter: counter.is_some(), is_last };
-        if under_banner && body.ends_with("PASSED") {
-            return Some(progress(Tally { passed: 1, ..Tally::default() }, 0));
+        let progress =
+            |file, tally, errors| Self { file, tally, errors, has_counter: counter.is_some(), is_last };
+        if let Some((file, tally)) = under_banner.then(|| verbose_result(body)).flatten() {
+            return Some(progress(file, tally, 0));
         }
-        let after_file = || split_last(body, " ").filter(|(file, _)| file.ends_with(".py"));
-        let marks = under_banner.then(after_file).flatten().map_or(body, |(_, marks)| marks);
+        let is_file = |file: &str| {
+            file.ends_with(".py") || counter.is_some() && file.contains('.') && !file.contains(' ')
+        };
+        let after_file = || split_last(body, " ").filter(|(file, _)| is_file(file));
+        let (file, marks) =
+            under_banner.then(after_file).flatten().map_or((None, body), |(file, marks)| (Some(file), marks));
         let Some(mut tally) = MARKS.in_all_of(marks).filter(|_| !marks.starts_with('-')) else {
-            let failed = u64::from(body.ends_with("FAILED"));
-            let is_progress = under_banner && (counter.is_some() || failed > 0);
-            return is_progress.then(|| progress(Tally { failed, ..Tally::default() }, 0));
+            // A test's own output, or its log, comes between its name and its result.
+            let file = under_banner
+                .then(|| file_of_test(body).or(body.strip_suffix(' ').filter(|file| file.ends_with(".py"))))
+                .flatten();
+            return (under_banner && counter.is_some() || file.is_some())
+                .then(|| progress(file, Tally::default(), 0));
         };
         let only_dots = tally.passed == marks.len() as u64;
         let count =
             |mark| if only_dots { 0 } else { memchr::memchr_iter(mark, marks.as_bytes()).count() as u64 };
         tally.passed += count(b'X');
-        Some(progress(tally, count(b'E')))
+        Some(progress(file, tally, count(b'E')))
     }
+}
+
+/// `a.py::adds PASSED`, or from xdist `[gw0] [ 50%] PASSED a.py::adds`.
+#[inline]
+fn verbose_result(text: &str) -> Option<(Option<&str>, Tally)> {
+    let status = |word: &str| match word {
+        "PASSED" | "XPASS" => Some(Passed),
+        "FAILED" => Some(Failed),
+        "SKIPPED" => Some(Skipped),
+        "XFAIL" => Some(Todo),
+        _ => None,
+    };
+    if text.ends_with("PASSED") {
+        return Some((file_of_test(text), Passed.into()));
+    } else if text.starts_with("[gw") {
+        let (word, test) = split_first(split_first(text, "%] ")?.1, " ")?;
+        return Some((file_of_test(test), status(word)?.into()));
+    }
+    let before_reason =
+        text.strip_suffix(')').and_then(|text| split_first(text, " (")).map_or(text, |(test, _)| test);
+    let word = before_reason.rsplit(' ').next()?;
+    Some((file_of_test(text), status(word)?.into()))
+}
+
+#[inline]
+fn file_of_test(text: &str) -> Option<&str> {
+    let end = memchr::memchr2(b':', b' ', text.as_bytes())?;
+    Some(&text[..end]).filter(|file| text[end..].starts_with("::") && !file.is_empty())
 }
 
 fn without_padding(mut text: &str) -> &str {
@@ -65,14 +103,15 @@ pub fn collected(text: &str) -> Option<u64> {
     Some(counts.of(&["item~"]).saturating_sub(counts.of(&["deselected"])))
 }
 
-pub struct Summary {
+pub struct Totals {
     pub tally: Tally,
     pub errors: u64,
+    pub reruns: u64,
     /// From `--collect-only`.
     only_collected: bool,
 }
 
-impl Summary {
+impl Totals {
     pub fn parse(text: &str) -> Option<Self> {
         if !text.starts_with(|c: char| c.is_ascii_digit() || c == 'n') || !text.ends_with(['s', ')']) {
             return None;
@@ -83,7 +122,7 @@ impl Summary {
         }
         let only_collected = list.contains(" collected");
         if only_collected || list == "no tests ran" {
-            return Some(Self { tally: Tally::default(), errors: 0, only_collected });
+            return Some(Self { tally: Tally::default(), errors: 0, reruns: 0, only_collected });
         }
         let counts = Counts::parse(list, ", ")?;
         let tally = Tally {
@@ -96,6 +135,7 @@ impl Summary {
         (tally.total() + errors + counts.of(&["warning~"]) > 0).then_some(Self {
             tally,
             errors,
+            reruns: counts.of(&["rerun"]),
             only_collected,
         })
     }

@@ -1,8 +1,11 @@
 //! Every recorded case, in every way that its bytes could arrive.
 
+mod guesses;
+mod written;
+
 use proptest::prelude::*;
 
-use super::label::MAX_TASKS;
+use super::untangle::MAX_LABELS;
 use super::{Reader, names};
 use crate::formats::TestRun;
 use crate::formats::testing::{Recorded, check_all, recorded};
@@ -106,9 +109,9 @@ fn too_many_tasks_leave_the_result_incomplete() {
     let tasks = |count| -> String {
         (0..count).flat_map(|task| JEST.lines().map(move |line| format!("p{task}:test: {line}\n"))).collect()
     };
-    let run = stdout(&tasks(MAX_TASKS)).unwrap();
-    assert_eq!((run.tally.passed, run.cut_short), (2 * MAX_TASKS as u64, None));
-    assert!(stdout(&tasks(MAX_TASKS + 1)).unwrap().cut_short.is_some());
+    let run = stdout(&tasks(MAX_LABELS)).unwrap();
+    assert_eq!((run.tally.passed, run.cut_short), (2 * MAX_LABELS as u64, None));
+    assert!(stdout(&tasks(MAX_LABELS + 1000)).unwrap().cut_short.is_some());
 }
 
 #[test]

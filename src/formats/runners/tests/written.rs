@@ -1,7 +1,7 @@
 //! Output that was written here, not captured. A recording often shows a fact in several ways, and each of
 //! these shows it in one.
 
-use super::tests::{CARGO, JEST, read};
+use super::{CARGO, JEST, read};
 use crate::formats::TestRun;
 use crate::stream::Stream::{Stderr, Stdout};
 
@@ -302,11 +302,11 @@ fn a_line_that_only_resembles_a_runners_changes_nothing() {
 }
 
 #[test]
-fn only_a_test_tasks_label_counts_beside_unlabelled_output() {
+fn every_label_counts_beside_unlabelled_output() {
     let loggers: String = (0..100).map(|logger| format!("logger{logger}: hello\n")).collect();
     check(&[
         ("3 passed", &[CARGO, &labelled("web:test: ", JEST)]),
-        ("1 passed", &[CARGO, &labelled("web:build: ", JEST)]),
+        ("3 passed", &[CARGO, &labelled("web:build: ", JEST)]),
         ("2 passed", &[&labelled("web-1   | ", JEST)]),
         ("2 passed", &[&loggers, &labelled("web: ", JEST)]),
         ("no runner", &[&labelled("[INFO] ", JEST)]),
