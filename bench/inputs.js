@@ -19,23 +19,57 @@ function suite(cases) {
   return `<testsuite name="shop">\n${Array.from({ length: cases }, (_, n) => one(n)).join("")}</testsuite>\n`;
 }
 
+/**
+ * @param {number} count
+ * @param {(n: number) => string} line
+ */
+const times = (count, line) => Array.from({ length: count }, (_, n) => line(n)).join("");
+
+/** Each of these is a whole run of 2,000 tests, in files or packages of 100. */
+const pytestRun = () =>
+  "===== test session starts =====\ncollecting ... collected 2000 items\n\n" +
+  times(
+    2000,
+    (n) => `tests/test_cart${Math.floor(n / 100)}.py::test_adds[${n}] PASSED${" ".repeat(24)}[ 50%]\n`,
+  ) +
+  "\n===== 2000 passed in 1.00s =====\n";
+
+const jestRun = () =>
+  times(
+    20,
+    (file) =>
+      `PASS test/cart${file}.test.js\n  cart\n${times(100, (n) => `    ✓ adds item ${n} to the cart (${n % 9} ms)\n`)}\n`,
+  ) +
+  "Test Suites: 20 passed, 20 total\nTests:       2000 passed, 2000 total\nSnapshots:   0 total\nTime:        1 s\n";
+
+const goRun = () =>
+  times(
+    20,
+    (at) =>
+      times(100, (n) => `=== RUN   TestAddsItem${n}\n--- PASS: TestAddsItem${n} (0.00s)\n`) +
+      `PASS\nok  \texample.com/shop/cart${at}\t1.000s\n`,
+  );
+
+const nodeTapRun = () =>
+  "TAP version 13\n" +
+  times(
+    2000,
+    (n) =>
+      `# Subtest: adds item ${n} to the cart\nok ${n + 1} - adds item ${n} to the cart\n  ---\n  duration_ms: 0.${n}\n  type: 'test'\n  ...\n`,
+  ) +
+  "1..2000\n# tests 2000\n# suites 0\n# pass 2000\n# fail 0\n# cancelled 0\n# skipped 0\n# todo 0\n# duration_ms 1\n";
+
+/** Eight of turbo's tasks run jest, and take turns line by line. */
+const labelledRuns = () =>
+  jestRun().replace(/.*\n/g, (line) => times(8, (task) => `@shop/package-${task}:test: ${line}`));
+
 function runnerLogs() {
-  const jestEnd =
-    "Test Suites: 1 passed, 1 total\nTests:       9 passed, 9 total\nSnapshots:   0 total\nTime:        1 s\n";
   return {
-    pytest: log(
-      "pytest",
-      256,
-      (n) => `tests/test_cart.py::test_adds[${n}] PASSED${" ".repeat(24)}[ 50%]\n`,
-      "===== 9 passed in 1.00s =====\n",
-    ),
-    jest: log("jest", 256, (n) => `    ✓ adds item ${n} to the cart (${n % 9} ms)\n`, jestEnd),
-    go: log(
-      "go",
-      256,
-      (n) => `=== RUN   TestAdds${n}\n--- PASS: TestAdds${n} (0.00s)\n`,
-      "PASS\nok  \tshop\t1.000s\n",
-    ),
+    pytest: log("pytest-runs", 256, pytestRun, ""),
+    jest: log("jest-runs", 256, jestRun, ""),
+    go: log("go-runs", 256, goRun, ""),
+    "Node's TAP": log("node-tap-runs", 256, nodeTapRun, ""),
+    labelled: log("labelled-runs", 256, labelledRuns, ""),
   };
 }
 

@@ -25,6 +25,13 @@ pub fn split_label(line: &str) -> Option<(&str, &str)> {
     }
 }
 
+/// pnpm, lerna and nx drop empty lines, though not those that hold only a colour.
+pub fn may_drop_blank_lines(label: &str) -> bool {
+    label
+        .strip_suffix(':')
+        .is_some_and(|name| !name.ends_with(']') && (name.contains(' ') || !name.contains(':')))
+}
+
 /// What a user calls the task.
 pub fn task_name(label: &str) -> &str {
     let name = label.strip_suffix(':').unwrap_or(label);

@@ -17,7 +17,7 @@ pub struct Transcript {
     blanks: u64,
     latest_gap: u64,
     latest_script: u64,
-    /// pnpm drops blank lines, so under a label their absence says nothing until one is seen.
+    /// Under a task runner that may drop blank lines, their absence says nothing until two are seen in a row.
     keeps_blanks: bool,
 }
 
@@ -60,7 +60,7 @@ impl Transcript {
         let (indent, text) = indented(whole);
         if text.is_empty() {
             self.blanks += 1;
-            self.keeps_blanks = true;
+            self.keeps_blanks |= self.blanks >= 2;
             return None;
         }
         self.lines += 1;

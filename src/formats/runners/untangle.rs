@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::cues::RunnerSet;
 use super::heading::Heading;
-use super::label::{split_label, task_name};
+use super::label::{may_drop_blank_lines, split_label, task_name};
 use super::ledger::Allowance;
 use super::stamp::without_stamp;
 use super::transcript::{Account, Transcript};
@@ -132,7 +132,11 @@ impl Branch {
     }
 
     fn add(&mut self, label: &str, shared: &mut Shared) {
-        let branch = Branch::new(Transcript::new(shared.enabled, shared.allowance.clone(), false));
+        let branch = Branch::new(Transcript::new(
+            shared.enabled,
+            shared.allowance.clone(),
+            !may_drop_blank_lines(label),
+        ));
         shared.unswept += 1;
         self.latest = self.inner.len();
         self.positions.insert(label.into(), self.latest);

@@ -66,12 +66,17 @@ impl Grammar for Mocha {
             } else if let Some(seen) = DOTS.in_all_of(text).filter(|_| line.indent == 2) {
                 let passed = seen.passed + text.matches(OLD_DOT).count() as u64;
                 ledger.tests_ended(Clue::Faint, Tally { passed, ..seen });
-            } else if line.indent == 2 && line.is_after_blank() {
+            } else if line.indent == 2 && line.is_after_blank() && !is_logged_object(line) {
                 text.clone_into(&mut self.title.0);
                 self.title.1 = line.number;
             }
         }
     }
+}
+
+/// What a test logs may differ from run to run, so it must not name a part.
+fn is_logged_object(line: &Line) -> bool {
+    line.text.ends_with([',', '{', '[']) || line.blanks_before.is_none() && line.text.contains(": ")
 }
 
 impl Mocha {

@@ -4,7 +4,7 @@ use super::events::{Clue, Conclusion};
 use super::part_table::Allowance;
 use super::seen_run::{SeenRun, Standing};
 use crate::formats::Tally;
-use crate::formats::runners::heading::Heading;
+use crate::formats::runners::heading::{Heading, HeadingKind};
 
 /// With more runs open at once, some can no longer finish.
 const MAX_OPEN: usize = 64;
@@ -224,7 +224,10 @@ impl Book {
             .extend(self.open.extract_if(.., |run| is_inside(run) || is_misread(run)).map(|run| run.runner));
         self.echoed.extend(echoes.into_iter().filter(|&runner| runner != outer.runner));
         if let Some(start) = outer.sure_at.filter(|_| is_one_run) {
-            self.headings.truncate(self.headings.partition_point(|heading| heading.line <= start));
+            let inside = self.headings.partition_point(|heading| heading.line <= start);
+            // The end of a group belongs with its start, which may have come before the run was sure.
+            let brackets = |heading: &Heading| matches!(heading.kind, HeadingKind::Group | HeadingKind::End);
+            self.headings.extract_if(inside.., |heading| !brackets(heading)).for_each(drop);
             self.swallowed_since = Some(start);
         }
     }

@@ -11,6 +11,8 @@ mod seen_run;
 use self::book::Book;
 pub use self::events::{Backing, Clue, Conclusion, Retraction, RunSoFar};
 pub use self::part_table::Allowance;
+#[cfg(test)]
+pub use self::part_table::MAX_REMEMBERED;
 pub use self::seen_run::{SeenRun, Standing};
 use super::heading::{Heading, HeadingKind};
 use crate::formats::Tally;

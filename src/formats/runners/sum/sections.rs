@@ -39,6 +39,8 @@ pub fn sections(headings: &[Vec<Heading>; 2]) -> Vec<Section> {
 
 fn of_stream(stream: Stream, headings: &[Heading], with_scripts: bool) -> Vec<Section> {
     let mut sections: Vec<Section> = Vec::new();
+    // Groups inside a task's own, as bun makes one for each file.
+    let mut inner_groups = 0_u64;
     for (at, Heading { line, kind, text, is_replayed }) in headings.iter().enumerate() {
         let next = headings.get(at + 1).filter(|next| next.line == line + 1).map(|next| next.kind);
         let open = sections.last_mut().filter(|section| section.lines.end == u64::MAX);
@@ -57,6 +59,14 @@ fn of_stream(stream: Stream, headings: &[Heading], with_scripts: bool) -> Vec<Se
                 open.commands.push(text.clone());
                 continue;
             }
+            (HeadingKind::Group, ..) => {
+                inner_groups += 1;
+                continue;
+            }
+            (HeadingKind::End, ..) if inner_groups > 0 => {
+                inner_groups -= 1;
+                continue;
+            }
             (HeadingKind::End, _, Some(open)) => {
                 open.lines.end = *line;
                 continue;
@@ -66,6 +76,7 @@ fn of_stream(stream: Stream, headings: &[Heading], with_scripts: bool) -> Vec<Se
         if let Some(before) = sections.last_mut() {
             before.lines.end = before.lines.end.min(*line);
         }
+        inner_groups = 0;
         let is_skipped = *kind == HeadingKind::SkippedTask;
         sections.push(Section {
             name: name.into(),

@@ -131,8 +131,8 @@ fn no_label_or_timestamp_changes_a_verdict_or_a_count() {
         (run.tally, run.shows_failure(), run.cut_short.is_some(), run.retried, run.replayed.is_empty())
     };
     check_all("tests", |case| {
-        // Under a label, only a blank line shows that the task runner keeps them.
-        let plain = visible(case).map(|text| format!("\n{text}"));
+        // Under some labels, only two blank lines show that the task runner keeps them.
+        let plain = visible(case).map(|text| format!("\n\n{text}"));
         let expected = gist(&plain);
         let differs = |prefix: &&&str| {
             gist(&plain.each_ref().map(|text| text.lines().map(|line| format!("{prefix}{line}\n")).collect()))

@@ -1,6 +1,7 @@
 //! Every recorded case, in every way that its bytes could arrive.
 
 mod guesses;
+mod parts;
 mod written;
 
 use proptest::prelude::*;
