@@ -17,6 +17,8 @@ pub struct Runner {
     pub home: Stream,
     /// Whether it has a reporter that prints TAP.
     pub speaks_tap: bool,
+    /// A flag with which it prints a pass for each test, but runs none.
+    pub dry_run: Option<&'static str>,
     pub cues: Cues,
     /// Makes a grammar, given the cues.
     pub grammar: fn(Cues) -> Box<dyn Grammar>,
@@ -83,6 +85,7 @@ impl Runner {
             aliases: &[],
             home: Stream::Stdout,
             speaks_tap: false,
+            dry_run: None,
             cues: Cues::Listed(cues),
             grammar: |_| Box::<G>::default(),
         }

@@ -105,6 +105,12 @@ impl Heading {
     }
 }
 
+/// Whether a command line seems to start the runner of that name.
+pub fn starts_runner(command: &str, runner: &str) -> bool {
+    let program = runner.split('-').next().unwrap_or(runner);
+    command.split([' ', '/', '\\']).any(|word| word == program)
+}
+
 fn of_quoted(quoted: &str) -> Option<Heading> {
     let (text, status) = split_first(quoted, "  [").unwrap_or((quoted, ""));
     let is_replayed = status.contains("cache");

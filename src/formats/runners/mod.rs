@@ -40,6 +40,7 @@ pub fn names() -> Vec<&'static str> {
 
 pub struct Reader {
     pinned: Option<&'static str>,
+    command: String,
     allowance: Allowance,
     /// The streams are read apart, so their order cannot matter.
     streams: [(Lines, Untangler); 2],
@@ -51,7 +52,12 @@ impl Reader {
         let pinned = pinned.map(canonical_name).transpose()?;
         let (enabled, allowance) = (enabled_by(pinned), Allowance::default());
         let streams = Stream::BOTH.map(|_| (Lines::default(), Untangler::new(enabled, allowance.clone())));
-        Ok(Self { pinned, allowance, streams })
+        Ok(Self { pinned, command: String::new(), allowance, streams })
+    }
+
+    /// The command's words, joined by spaces. They can show that a run was a dry one.
+    pub fn of_command(self, command: String) -> Self {
+        Self { command, ..self }
     }
 
     /// Takes visible text, cut anywhere.
@@ -73,7 +79,7 @@ impl Reader {
                 (both.task, both.accounts[stream as usize]) = (task.into(), account);
             });
         }
-        let mut run = sum::sum(labelled, self.pinned, !self.allowance.is_spent())?;
+        let mut run = sum::sum(labelled, self.pinned, &self.command, !self.allowance.is_spent())?;
         if !read_every_label {
             run.cut_short = Some(format!("more than {MAX_LABELS} tasks printed, and the rest were not read"));
         }

@@ -3,7 +3,21 @@
 use super::prelude::*;
 
 const CUES: &[&str] = &[
-    "✔ ", "√ ", "✘ ", "× ", "✖ ", "- ", "─\n", "Uncaught", "0 test", "0 hook", "0 un", "0 known", "`--fail",
+    "✔ ",
+    "√ ",
+    "✘ ",
+    "× ",
+    "✖ ",
+    "- ",
+    "─\n",
+    "Uncaught",
+    "0 test",
+    "0 hook",
+    "0 un",
+    "0 known",
+    "`--fail",
+    "Ran ",
+    "0 previous",
 ];
 
 pub const RUNNER: Runner = Runner { speaks_tap: true, ..Runner::new::<Ava>("ava", CUES) };
@@ -48,6 +62,8 @@ impl Grammar for Ava {
                 let errors = std::mem::take(&mut self.errors);
                 ledger.summary(Backing::Sure, Conclusion { errors, ..tally.into() });
             }
+        } else if line.follows(self.summary_line) && fits(text, "Ran # test file~ out of *") {
+            self.summary_line = line.number;
         } else if let Some((count, label)) = number(text).filter(|_| line.follows(self.summary_line)) {
             self.summary_line = line.number;
             ledger.revise(|run| match label {
@@ -74,7 +90,9 @@ impl Ava {
         if let Some(title) = problem.strip_prefix("[fail]: ").or(problem.strip_prefix("[unexpected pass]: "))
         {
             read_test((title, Failed), ledger);
-        } else if problem.starts_with("Couldn’t find any") {
+        } else if problem.starts_with("Couldn’t find any")
+            || problem.starts_with("Based on your configuration, ")
+        {
             ledger.summary(Backing::Sure, Conclusion { errors: 1, ..Conclusion::default() });
         } else {
             self.errors = 1;

@@ -2,7 +2,20 @@
 
 use super::prelude::*;
 
-const CUES: &[&str] = &["=== ", "--- ", "ok  \t", "FAIL\t", "?   \t", "testing: ", "panic: ", "\t"];
+const CUES: &[&str] = &[
+    "=== ",
+    "--- ",
+    "ok  \t",
+    "FAIL\t",
+    "?   \t",
+    "testing: ",
+    "panic: ",
+    "\t",
+    "Test",
+    "Benchmark",
+    "Example",
+    "Fuzz",
+];
 const ONLY_PACKAGES: &str =
     "plain `go test` shows packages, not tests, and hides skips: add -v to count tests";
 /// Tests that print the start of another, deeper than this, can no longer end.
@@ -31,6 +44,8 @@ struct Package {
     tally: Tally,
     failed: bool,
     matched_nothing: bool,
+    /// The latest line that is nothing but a test's name.
+    name_line: u64,
     /// The `PASS` or `FAIL` with which its binary ended.
     verdict_line: u64,
     /// Parallel tests that await their result, and the sum of their names' keys.
@@ -83,6 +98,10 @@ impl Grammar for GoTest {
             test.since.failed |= u64::from(text.starts_with("FAIL\t"));
         } else if text == "testing: warning: no tests to run" {
             self.package.matched_nothing = true;
+        } else if !self.package.verbose && is_name(text) {
+            // Only with `-v` does a benchmark's name have a line to itself, and then a test would have shown too.
+            self.package.matched_nothing |= text.starts_with("Benchmark");
+            self.package.name_line = line.number;
         } else if text.starts_with("panic: test timed out") {
             self.package.failed = true;
         } else if matches!(text, "PASS" | "FAIL") && self.package.verbose && self.package.verdict_line == 0 {
@@ -188,7 +207,8 @@ impl GoTest {
         let mut fields = text.split('\t').skip(1);
         let name = fields.next().and_then(|name| name.split(' ').next()).unwrap_or_default();
         let mut package = std::mem::take(&mut self.package);
-        package.matched_nothing |= text.ends_with("[no tests to run]");
+        // `-list` prints names, and no `PASS` after them.
+        package.matched_nothing |= text.ends_with("[no tests to run]") || line.follows(package.name_line);
         ledger.listen(false);
         let mut conclusion = package.conclusion(is_ok);
         if fields.next().is_some_and(|time| time.starts_with("(cached)")) && !package.matched_nothing {
@@ -219,6 +239,11 @@ impl GoTest {
             ledger.summary(Backing::Alone, more);
         }
     }
+}
+
+fn is_name(text: &str) -> bool {
+    ["Test", "Benchmark", "Example", "Fuzz"].iter().any(|kind| text.starts_with(kind))
+        && text.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
 /// A result may follow output that a test left unended.

@@ -69,7 +69,9 @@ impl Grammar for Jest {
             self.called_exit = true;
             ledger.progress(Clue::Sure);
             ledger.revise(|run| run.cut_short = Some(CALLED_EXIT.into()));
-        } else if text.starts_with("Jest: ") && text.contains("threshold") {
+        } else if text.starts_with("Jest: ")
+            && (text.contains("threshold") || fits(text, "Jest: Coverage data for * was not found."))
+        {
             self.missed_threshold = true;
             ledger.progress(Clue::Sure);
         } else if line.indent == 1 && line.text.starts_with("LOGGING RETRY ERRORS ") {

@@ -26,7 +26,8 @@ const OLD_DOT: &str = "․";
 /// How many titles of suites may lie between the blank lines and the first tick.
 const NEAR_LINES: u64 = 8;
 
-pub const RUNNER: Runner = Runner { speaks_tap: true, ..Runner::new::<Mocha>("mocha", CUES) };
+pub const RUNNER: Runner =
+    Runner { speaks_tap: true, dry_run: Some("--dry-run"), ..Runner::new::<Mocha>("mocha", CUES) };
 
 #[derive(Default)]
 struct Mocha {

@@ -2,9 +2,10 @@
 
 use super::prelude::*;
 
+const CUES: &[&str] = &[MARKS_CUE, "Finished", "0 example", "{\"version"];
 const MARKS: Marks = Marks { failed: "F", skipped: "*", other: "" };
 
-pub const RUNNER: Runner = Runner::new::<Rspec>("rspec", &[MARKS_CUE, "Finished", "0 example", "{\"version"]);
+pub const RUNNER: Runner = Runner { dry_run: Some("--dry-run"), ..Runner::new::<Rspec>("rspec", CUES) };
 
 #[derive(Default)]
 struct Rspec {

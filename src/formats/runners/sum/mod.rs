@@ -33,13 +33,14 @@ struct Voice {
 pub fn sum(
     labelled: BTreeMap<String, Labelled>,
     pinned: Option<&'static str>,
+    command: &str,
     with_parts: bool,
 ) -> Option<TestRun> {
     let mut voices: Vec<_> =
         labelled.into_iter().map(|(label, each)| Voice::new(&label, each, pinned)).collect();
     let recognised = BTreeSet::from_iter(voices.iter().flat_map(|voice| voice.sifted.sure_names()));
     let recognised = Vec::from_iter(recognised);
-    for Voice { sifted, is_announced, is_steady, .. } in &mut voices {
+    for Voice { sifted, headings, is_announced, is_steady, .. } in &mut voices {
         let may_guess = *is_announced || *is_steady && recognised.is_empty();
         if may_guess && sifted.sure_names().next().is_none() {
             sifted.keep_best_guess(pinned.is_some() && recognised.is_empty());
@@ -47,6 +48,8 @@ pub fn sum(
             sifted.keep_sure(&recognised);
         }
         sifted.apply_remarks();
+        let shown = headings.iter().flatten().filter(|heading| heading.kind == HeadingKind::Command);
+        sifted.discount_dry_runs(&Vec::from_iter(shown.map(|heading| &*heading.text).chain([command])));
     }
     name_after_headings(&mut voices);
     let set_aside_a_failure = voices.iter().any(|voice| voice.sifted.set_aside_a_failure);

@@ -1,6 +1,7 @@
 //! Decides which of the runs under one label are real. One that is set aside still leaves its failure.
 
 use crate::formats::runners::grammars::{RUNNERS, TAP};
+use crate::formats::runners::heading::starts_runner;
 use crate::formats::runners::ledger::{Clue, SeenRun, Standing};
 use crate::stream::Stream;
 
@@ -119,6 +120,23 @@ impl Sifted {
                 Some("the output stops in the middle of a test runner's progress".into());
         }
         self.runs.push(best);
+    }
+
+    /// Only its command line tells a dry run from a pass.
+    pub fn discount_dry_runs(&mut self, commands: &[&str]) {
+        for runner in RUNNERS {
+            let Some(flag) = runner.dry_run else { continue };
+            let is_dry = |command: &&str| {
+                starts_runner(command, runner.name) && command.split(' ').any(|word| word == flag)
+            };
+            if commands.iter().any(is_dry) {
+                for PlacedRun { run, .. } in self.runs.iter_mut().filter(|each| each.run.name == runner.name)
+                {
+                    let tally = &mut run.conclusion.tally;
+                    tally.skipped = tally.skipped.saturating_add(std::mem::take(&mut tally.passed));
+                }
+            }
+        }
     }
 
     pub fn apply_remarks(&mut self) {

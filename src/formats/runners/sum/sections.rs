@@ -1,7 +1,7 @@
 //! Puts runs down to the headings above them, or to those that came in the same order on the other stream.
 
 use super::real_runs::PlacedRun;
-use crate::formats::runners::heading::{Heading, HeadingKind};
+use crate::formats::runners::heading::{Heading, HeadingKind, starts_runner};
 use crate::stream::Stream;
 
 /// The output of one task, which has a heading instead of a label.
@@ -125,8 +125,7 @@ pub fn place(runs: &[PlacedRun], sections: &[Section]) -> Vec<Option<usize>> {
     names.sort_unstable();
     names.dedup();
     for name in names {
-        let program = name.split('-').next().unwrap_or(name);
-        let starts_it = |command: &&String| command.split([' ', '/', '\\']).any(|word| word == program);
+        let starts_it = |command: &&String| starts_runner(command, name);
         pair(Some(name), &|section, _| section.commands.iter().filter(starts_it).count());
     }
     pair(None, &|section, has_run| usize::from(!has_run && !section.lines.is_empty()));

@@ -3,6 +3,7 @@
 
 use super::{CARGO, JEST, read};
 use crate::formats::TestRun;
+use crate::formats::runners::Reader;
 use crate::stream::Stream::{Stderr, Stdout};
 
 const MOCHA: &str = "\n\n  a\n    ✔ b\n\n\n  1 passing (1ms)\n\n";
@@ -312,6 +313,19 @@ fn every_label_counts_beside_unlabelled_output() {
         ("no runner", &[&labelled("[INFO] ", JEST)]),
         ("no runner", &["web:test:\nweb:test: it is\nweb:test: running 3 tests\n"]),
     ]);
+}
+
+#[test]
+fn a_dry_run_executes_nothing_if_its_command_is_known() {
+    let script = |command: &str| format!("\n> shop@1.0.0 test\n> {command}\n\n");
+    check(&[
+        ("1 skipped", &[&script("mocha --dry-run"), MOCHA]),
+        ("1 passed", &[&script("mocha --dry-run=false"), MOCHA]),
+        ("1 passed", &[&script("npm publish --dry-run"), MOCHA]),
+    ]);
+    let mut reader = Reader::new(None).unwrap().of_command("bin/rspec --dry-run".into());
+    reader.feed(Stdout, "Finished in 1 seconds (files took 1 seconds to load)\n2 examples, 0 failures\n");
+    assert_eq!(gist(reader.finish()), "2 skipped");
 }
 
 #[test]
