@@ -7,6 +7,33 @@ export const EXIT_WRONG_FAILURE: 4;
 
 export type State = "did-not-run" | "ran-and-passed" | "ran-and-failed" | "ran-and-failed-wrongly";
 
+/** Why a run has its state. Of those that apply, the first in this list is the cause. */
+export type Cause =
+  | "interrupted"
+  | "timeout"
+  | "output-lost"
+  | "signal"
+  | "unknown-runner"
+  | "no-result"
+  | "missing-evidence"
+  | "exit-after-pass"
+  | "wrong-failure"
+  | "tests-failed"
+  | "exit-code"
+  | "passed";
+
+/** One piece of a run. It has no counts if the runner named it but did not count its tests. */
+export interface Part {
+  /** The workspace task or tox environment. */
+  task?: string;
+  /** The file, package, binary or top-level suite. With none, the part is the rest of its task or run. */
+  name?: string;
+  passed?: number;
+  failed?: number;
+  todo?: number;
+  skipped?: number;
+}
+
 /**
  * In a string, `^` and `$` are line anchors. A RegExp keeps its JavaScript meaning and flags.
  * Either sees the output without terminal escapes, and with `\n` for every line end.
@@ -47,16 +74,23 @@ export interface Observed {
   truncated: boolean;
   /** Present when test evidence found a result. `skipped` includes todo. */
   tests?: { runner: string; passed: number; failed: number; skipped: number };
+  /** The tests by part, sorted by task and name. Their counts add up to `tests`. */
+  parts?: Part[];
   /** What else the report says, such as that a background process was left running. */
   notes?: string[];
 }
 
 export interface Result extends Observed {
   state: State;
+  cause: Cause;
   /** `state` is `ran-and-passed`. */
   ok: boolean;
   /** One for each predicate, in order, and then one for the baseline. */
   checks: Check[];
+  /** The tasks, packages or reports whose result came out of another tool's cache. */
+  replayed?: string[];
+  /** How many tests passed only on a retry. */
+  retried?: number;
   /** Whether `expectFailure` matched. Present only when the command failed. */
   expectedFailure?: Check;
   /** The signal that told the `didrun` command to stop. Only its `--json` has this. */
@@ -98,11 +132,18 @@ export interface Floor {
 export interface CountOptions extends Floor {
   /** Default `output`. */
   where?: Where | undefined;
-  /** With several matches: take the largest (the default), add them up, or hold every one to `min`. */
-  by?: "max" | "sum" | "min" | undefined;
+  /** Take the largest number (the default), add them up, hold every one to `min`, or count the matches. */
+  by?: "max" | "sum" | "min" | "matches" | undefined;
 }
 
-export interface TestsOptions extends Floor {
+export interface TestRule extends Floor {
+  /** More skipped tests than this, todos included, is `did-not-run`. */
+  maxSkipped?: number | undefined;
+}
+
+export interface TestsOptions extends TestRule {
+  /** Globs for the workspace tasks that may have no tests. */
+  allowEmpty?: readonly string[] | undefined;
   /** Accept only this runner, such as `jest`. By default it is recognised from the output. */
   runner?: string | undefined;
 }
@@ -117,18 +158,24 @@ export namespace evidence {
   function count(pattern: Pattern, options?: CountOptions): BuiltInPredicate;
   /** The run wrote this file, or one in this directory or glob. It is relative to `cwd`. */
   function wrote(path: Path): BuiltInPredicate;
+  /** The run wrote it in every directory that the wildcard matches, such as each package's `dist`. */
+  function wroteEach(glob: string): BuiltInPredicate;
+  /** The output names every file that matches. A glob that starts with `!` leaves files out. */
+  function mentions(globs: string | readonly string[]): BuiltInPredicate;
   /** The command took at least this long. Weak. */
   function tookAtLeast(ms: number): BuiltInPredicate;
   /** It exited with a code that means a silent tool really ran. Weak. */
   function exits(codes: number | readonly number[] | ReadonlySet<number>): BuiltInPredicate;
   /** A test runner's ordinary output shows at least `min` tests executed. */
   function tests(options?: TestsOptions): BuiltInPredicate;
+  /** Like `tests`, for any runner: sums the groups named `passed`, `failed`, `skipped` and `total`. */
+  function testsPattern(pattern: Pattern, options?: TestRule): BuiltInPredicate;
   /** JUnit reports written during the run show at least `min` tests executed. */
-  function junit(glob: Path, options?: Floor): BuiltInPredicate;
+  function junit(glob: Path, options?: TestRule): BuiltInPredicate;
   /** TAP on stdout shows at least `min` tests executed. */
-  function tap(options?: Floor): BuiltInPredicate;
+  function tap(options?: TestRule): BuiltInPredicate;
   /** TAP files written during the run, or with no glob stdout, show at least `min` tests executed. */
-  function tap(glob: Path | undefined | null, options?: Floor): BuiltInPredicate;
+  function tap(glob: Path | undefined | null, options?: TestRule): BuiltInPredicate;
   /** An LCOV, Cobertura or Go profile written during the run has a line hit. */
   function coverage(glob: Path): BuiltInPredicate;
 }
@@ -151,9 +198,9 @@ export interface SharedOptions {
   maxCapture?: number | undefined;
   /** Give the command pseudo-terminals for its output. Not on Windows. */
   tty?: boolean | undefined;
-  /** A file with the count that the tests, or the one `count` predicate, must keep up with. */
+  /** A file with the counts that each part, or the one `count` predicate, must keep up with. */
   baseline?: Path | undefined;
-  /** How many percent below the baseline the count may fall. Default 10. */
+  /** How many percent below the baseline a count may fall. Default 0. */
   tolerance?: number | undefined;
   /** Write the baseline if the run passes, instead of holding the run to it. */
   updateBaseline?: boolean | undefined;
@@ -201,12 +248,14 @@ export interface FileResult extends Partial<Result> {
   file: string;
   outcome: FileOutcome;
   /** Where an `infrastructure-failure` happened. */
-  stage?: "discover" | "spawn" | "crash";
+  stage?: "discover" | "spawn" | "evidence" | "crash";
   /** What broke, where `checks` does not say. */
   message?: string;
   cases?: Case[];
   /** The runner's own figure. */
   runnerDurationMs?: number;
+  /** Its stdout is TAP, which `cases` already tells. */
+  stdoutIsTap?: boolean;
 }
 
 export interface Session {
@@ -224,7 +273,9 @@ export interface Session {
     files: Partial<Record<FileOutcome, number>>;
     tests?: { passed: number; failed: number; todo: number; skipped: number };
   };
-  /** The baseline's check, which holds the sum over all files. */
+  /** One for each file that gave a result. */
+  parts?: Part[];
+  /** What holds for the whole session: `maxSkipped`, and the baseline. */
   checks: Check[];
   notes?: string[];
   interrupted?: string;

@@ -19,7 +19,14 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stat
 
 /// For work that may wait for ever. Dropping the future leaves the thread behind.
 pub async fn on_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> io::Result<T> {
-    Ok(start(work).map_err(|(_, error)| no_thread(error))?.await)
+    Ok(start_thread(work)?.await)
+}
+
+/// The work begins now, whether or not its result is awaited.
+pub fn start_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> io::Result<impl Future<Output = T>> {
+    start(work).map_err(|(_, error)| no_thread(error))
 }
 
 pub fn no_thread(error: io::Error) -> io::Error {

@@ -1,6 +1,7 @@
 //! Why nothing could be measured. A verdict, however bad, is never an error.
 
 use std::io;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -19,6 +20,8 @@ pub enum Error {
     Limit(String),
     #[error("cannot {doing}: {source}")]
     Io { doing: String, source: io::Error },
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
     /// A stop was requested while no command was running.
     #[error("interrupted")]
     Interrupted,
@@ -35,5 +38,26 @@ impl Error {
     /// For `map_err`. `doing` completes "cannot ...".
     pub fn io(doing: impl Into<String>) -> impl FnOnce(io::Error) -> Error {
         |source| Error::Io { doing: doing.into(), source }
+    }
+}
+
+/// What could not be seen must not be taken for absent.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", path.display())]
+pub struct Unreadable {
+    pub path: PathBuf,
+    pub cause: io::Error,
+}
+
+impl Unreadable {
+    /// `None` for what is not there.
+    pub fn unless_missing<T>(path: &Path, read: io::Result<T>) -> Result<Option<T>, Unreadable> {
+        use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+        match read {
+            Ok(value) => Ok(Some(value)),
+            Err(cause) if matches!(cause.kind(), NotFound | NotADirectory | InvalidFilename) => Ok(None),
+            Err(cause) if crate::file_status::is_link_cycle(&cause) => Ok(None),
+            Err(cause) => Err(Unreadable { path: path.to_owned(), cause }),
+        }
     }
 }

@@ -8,6 +8,7 @@ pub mod os_text;
 pub mod outcome;
 pub mod parts;
 pub mod paths;
+pub mod signal;
 pub mod spec;
 pub mod words;
 

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::parts::Parts;
+use crate::signal::Signal;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -22,8 +23,12 @@ pub enum State {
 pub enum Cause {
     Interrupted,
     Timeout,
+    /// didrun could not pass the output on.
+    OutputLost,
     /// A signal that didrun did not send ended the command.
     Signal,
+    /// `--tests` recognised no runner in the output.
+    UnknownRunner,
     /// Test evidence was asked for, and no complete, valid result came back.
     NoResult,
     #[default]
@@ -34,8 +39,6 @@ pub enum Cause {
     /// The runner reported a failure, whatever the command returned.
     TestsFailed,
     ExitCode,
-    /// didrun could not pass the output on.
-    OutputLost,
     Passed,
 }
 
@@ -61,7 +64,7 @@ pub struct Outcome {
     /// The command's own status: 128+n after a signal, 124 after a timeout.
     pub code: i64,
     /// The signal that ended the command.
-    pub signal: Option<String>,
+    pub signal: Option<Signal>,
     /// It outlived the timeout.
     pub killed: bool,
     pub duration_ms: u64,
@@ -73,12 +76,18 @@ pub struct Outcome {
     pub tests: Option<Tests>,
     #[serde(skip_serializing_if = "Parts::is_empty")]
     pub parts: Parts,
+    /// The tasks, packages or reports whose result came out of another tool's cache.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replayed: Vec<String>,
+    /// The tests that passed only on a retry.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub retried: u64,
     /// Whether a failure was the expected one. Present only when one was named and the command failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected_failure: Option<Check>,
     /// The signal by which the run was told to stop.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub interrupted: Option<String>,
+    pub interrupted: Option<Signal>,
     /// Whatever else the reader of the report should know, as sentences.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -103,4 +112,8 @@ pub struct Tests {
     pub failed: u64,
     /// Todo included.
     pub skipped: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// Further parts lose their names, and count as part of their task.
 pub const MAX_PARTS: usize = 100_000;
+pub const TASK_SEPARATOR: &str = " › ";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
@@ -66,7 +67,7 @@ pub struct PartName {
 
 impl fmt::Display for PartName {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let between = if self.task.is_empty() || self.name.is_empty() { "" } else { " › " };
+        let between = if self.task.is_empty() || self.name.is_empty() { "" } else { TASK_SEPARATOR };
         write!(out, "{}{between}{}", self.task, self.name)
     }
 }

@@ -44,7 +44,7 @@ impl Caller for Line {
 /// On the calling thread, with a runtime of its own: a shared one would not survive a fork.
 fn block_on(request: Request, line: &Arc<Line>) -> Result<Value, Error> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
-    let runtime = builder.enable_all().max_blocking_threads(4096).build().map_err(Error::io("start"))?;
+    let runtime = builder.enable_all().build().map_err(Error::io("start"))?;
     let control = Control::default();
     // A terminal sends Ctrl-C to the command too, whose exit must not be taken for a result.
     let in_terminal = std::io::stdin().is_terminal();

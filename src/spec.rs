@@ -10,12 +10,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
-use crate::os_text;
+use crate::os_text::{self, OsText};
 use crate::outcome::{Check, Outcome};
 
 pub const DEFAULT_KILL_AFTER: Duration = Duration::from_secs(1);
 pub const DEFAULT_CAPTURE_BYTES: usize = 64 << 20;
-const DEFAULT_TOLERANCE_PERCENT: f64 = 10.0;
 
 #[derive(Clone)]
 pub struct Spec {
@@ -95,7 +94,7 @@ pub enum Input {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
+#[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Evidence {
     Matches {
         pattern: PatternSource,
@@ -120,6 +119,13 @@ pub enum Evidence {
         #[serde(with = "os_text")]
         path: PathBuf,
     },
+    WroteEach {
+        #[serde(with = "os_text")]
+        path: PathBuf,
+    },
+    Mentions {
+        globs: Vec<OsText>,
+    },
     TookAtLeast {
         ms: f64,
     },
@@ -128,24 +134,29 @@ pub enum Evidence {
     },
     Tests {
         runner: Option<String>,
-        #[serde(default = "one")]
-        min: u64,
+        #[serde(flatten)]
+        rule: TestRule,
+    },
+    TestsPattern {
+        pattern: PatternSource,
+        #[serde(flatten)]
+        rule: TestRule,
     },
     Tap {
-        #[serde(default = "one")]
-        min: u64,
+        #[serde(flatten)]
+        rule: TestRule,
     },
     TapFile {
         #[serde(with = "os_text")]
         path: PathBuf,
-        #[serde(default = "one")]
-        min: u64,
+        #[serde(flatten)]
+        rule: TestRule,
     },
     Junit {
         #[serde(with = "os_text")]
         path: PathBuf,
-        #[serde(default = "one")]
-        min: u64,
+        #[serde(flatten)]
+        rule: TestRule,
     },
     Coverage {
         #[serde(with = "os_text")]
@@ -159,12 +170,32 @@ fn one() -> u64 {
     1
 }
 
+/// What every source of test evidence is held to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct TestRule {
+    pub min: u64,
+    pub max_skipped: Option<u64>,
+    /// Globs for the workspace tasks that may have no tests.
+    pub allow_empty: Vec<String>,
+}
+
+impl Default for TestRule {
+    fn default() -> TestRule {
+        TestRule { min: one(), max_skipped: None, allow_empty: Vec::new() }
+    }
+}
+
 impl Evidence {
     /// The file, directory or glob that the run must write.
     pub fn written_path(&self) -> Option<&Path> {
         use Evidence::*;
         match self {
-            Wrote { path } | TapFile { path, .. } | Junit { path, .. } | Coverage { path } => Some(path),
+            Wrote { path }
+            | WroteEach { path }
+            | TapFile { path, .. }
+            | Junit { path, .. }
+            | Coverage { path } => Some(path),
             _ => None,
         }
     }
@@ -172,7 +203,11 @@ impl Evidence {
     pub fn written_path_mut(&mut self) -> Option<&mut PathBuf> {
         use Evidence::*;
         match self {
-            Wrote { path } | TapFile { path, .. } | Junit { path, .. } | Coverage { path } => Some(path),
+            Wrote { path }
+            | WroteEach { path }
+            | TapFile { path, .. }
+            | Junit { path, .. }
+            | Coverage { path } => Some(path),
             _ => None,
         }
     }
@@ -185,9 +220,29 @@ impl Evidence {
         }
     }
 
-    pub fn counts_tests(&self) -> bool {
+    /// The globs of the files that it must account for, one by one.
+    pub fn globs_mut(&mut self) -> &mut [OsText] {
+        match self {
+            Evidence::Mentions { globs } => globs,
+            _ => &mut [],
+        }
+    }
+
+    pub fn reads_files(&self) -> bool {
+        self.written_path().is_some() || matches!(self, Evidence::Mentions { .. })
+    }
+
+    /// `None` unless it counts tests.
+    pub fn test_rule(&self) -> Option<&TestRule> {
         use Evidence::*;
-        matches!(self, Tests { .. } | Tap { .. } | TapFile { .. } | Junit { .. })
+        match self {
+            Tests { rule, .. }
+            | TestsPattern { rule, .. }
+            | Tap { rule }
+            | TapFile { rule, .. }
+            | Junit { rule, .. } => Some(rule),
+            _ => None,
+        }
     }
 }
 
@@ -207,13 +262,15 @@ impl fmt::Display for Place {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CountBy {
     #[default]
     Max,
     Sum,
     Min,
+    /// The number of matches, whatever they hold.
+    Matches,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -257,21 +314,41 @@ pub struct Baseline {
     pub tolerance_percent: f64,
     /// Write the file after a pass, instead of holding the run to it.
     pub update: bool,
+    /// `DIDRUN_BASELINE=off` leaves it out of this run.
+    #[serde(default)]
+    pub off: bool,
 }
 
-impl Baseline {
-    pub fn from_options(
+impl Spec {
+    /// Call it once `env` is set, since `DIDRUN_BASELINE` has a say.
+    pub fn set_baseline(
+        &mut self,
         path: Option<PathBuf>,
         tolerance: Option<f64>,
         update: bool,
-    ) -> Result<Option<Self>, Error> {
-        if path.is_none() && (tolerance.is_some() || update) {
-            return Err(Error::invalid(
-                "a tolerance or an update has nothing to apply to: add --baseline FILE",
-            ));
-        }
-        let tolerance_percent = tolerance.unwrap_or(DEFAULT_TOLERANCE_PERCENT);
-        Ok(path.map(|path| Baseline { path, tolerance_percent, update }))
+    ) -> Result<(), Error> {
+        let Some(path) = path else {
+            let unused =
+                Error::invalid("a tolerance or an update has nothing to apply to: add --baseline FILE");
+            return if tolerance.is_some() || update { Err(unused) } else { Ok(()) };
+        };
+        let is_ci = self
+            .variable("CI")
+            .is_some_and(|ci| !["", "0", "false"].iter().any(|no| ci.eq_ignore_ascii_case(no)));
+        let (update, off) = match self.variable("DIDRUN_BASELINE").unwrap_or_default().to_str() {
+            Some("") => (update, false),
+            Some("off") => (false, true),
+            Some("update") if update || !is_ci => (true, false),
+            Some("update") => {
+                return Err(Error::invalid(
+                    "DIDRUN_BASELINE=update is refused where CI is set, since every build would then pass its own \
+                     baseline. Update it on your machine and commit it, or give --update-baseline",
+                ));
+            }
+            _ => return Err(Error::invalid("DIDRUN_BASELINE must be update or off")),
+        };
+        self.baseline = Some(Baseline { path, tolerance_percent: tolerance.unwrap_or(0.0), update, off });
+        Ok(())
     }
 }
 

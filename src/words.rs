@@ -15,9 +15,27 @@ pub fn one_line(text: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
+/// The same, but with its spaces left as they are.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| {
+            if !c.is_control() {
+                c
+            } else if c.is_whitespace() {
+                ' '
+            } else {
+                '\u{fffd}'
+            }
+        })
+        .collect()
+}
+
+/// It never cuts a word in two: half of a secret is more than a CI system can mask.
 pub fn quoted_excerpt(text: &str) -> String {
     let line = one_line(text);
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || "_-+/.".contains(c);
     match line.char_indices().nth(EXCERPT_CHARS) {
+        Some((end, next)) if is_in_word(next) => format!("'{}…'", line[..end].trim_end_matches(is_in_word)),
         Some((end, _)) => format!("'{}…'", &line[..end]),
         None => format!("'{line}'"),
     }
@@ -25,8 +43,12 @@ pub fn quoted_excerpt(text: &str) -> String {
 
 /// `a, b, c and 4 more`.
 pub fn listed<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
+    listed_up_to(NAMES_LISTED, names)
+}
+
+pub fn listed_up_to<T: std::fmt::Display>(most: usize, names: impl IntoIterator<Item = T>) -> String {
     let mut names = names.into_iter();
-    let first: Vec<_> = names.by_ref().take(NAMES_LISTED).map(|name| one_line(&name.to_string())).collect();
+    let first: Vec<_> = names.by_ref().take(most).map(|name| one_line(&name.to_string())).collect();
     match names.count() {
         0 => first.join(", "),
         rest => format!("{} and {rest} more", first.join(", ")),

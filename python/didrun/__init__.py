@@ -20,7 +20,7 @@ from .core import (
     report,
     run,
 )
-from .results import Case, Check, FileResult, OnceResult, Result, Session, Tests
+from .results import Case, Check, FileResult, OnceResult, Part, Result, Session, Tests
 
 __version__ = VERSION
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "Check",
     "FileResult",
     "OnceResult",
+    "Part",
     "Result",
     "Session",
     "Tests",

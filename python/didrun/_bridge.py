@@ -7,6 +7,7 @@ import functools
 import json
 import os
 import re
+from collections.abc import Iterable
 from typing import Any, Union
 
 Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
@@ -40,6 +41,12 @@ def os_text(path: object) -> object:
         return raw.decode()
     except UnicodeDecodeError:
         return list(raw)
+
+
+def as_list(texts: object) -> object:
+    if isinstance(texts, (str, bytes, os.PathLike)):
+        return [os_text(texts)]
+    return [os_text(text) for text in texts] if isinstance(texts, Iterable) else texts
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from . import _native
-from ._bridge import UsageError, camel_case, encode, os_text, unwrap
+from ._bridge import UsageError, as_list, camel_case, encode, os_text, unwrap
 from .evidence import Predicate, _description
 from .results import FileResult, Result, from_core
 
@@ -63,12 +63,6 @@ class Call:
         if self._on_file:
             self._on_file(from_core(FileResult, question["file"]))
         return encode(None)
-
-
-def as_list(texts: object) -> object:
-    if isinstance(texts, (str, bytes, os.PathLike)):
-        return [os_text(texts)]
-    return [os_text(text) for text in texts] if isinstance(texts, Iterable) else texts
 
 
 def _option(name: str, value: object) -> object:

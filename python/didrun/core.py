@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypedDict
 
 from . import _native
-from ._bridge import Path, Pattern, encode, unwrap
-from ._call import Call, as_list
+from ._bridge import Path, Pattern, as_list, encode, unwrap
+from ._call import Call
 from .evidence import Predicate
 from .results import CONSTANTS, FileResult, OnceResult, Session, from_core, to_core
 from .results import Check as Check

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import _native
-from ._bridge import Path, Pattern, UsageError, encode, os_text, unwrap
+from ._bridge import Path, Pattern, UsageError, as_list, encode, os_text, unwrap
 from .results import Check as Check
 from .results import Result, to_core
 
@@ -83,7 +83,7 @@ class Rejects(_OfPattern):
 
 
 class Count(_OfPattern):
-    """The number in the first group is at least `minimum`. `by` is `max`, `sum` or `min`."""
+    """The number in the first group is at least `minimum`. `by` is `max`, `sum`, `min` or `matches`."""
 
     def __init__(self, pattern: Pattern, minimum: int = 1, where: str = "output", by: str = "max") -> None:
         self.minimum, self.by = minimum, by
@@ -112,6 +112,24 @@ class Coverage(Wrote):
         return {**super()._describe(), "kind": "coverage"}
 
 
+class WroteEach(Wrote):
+    """The run wrote it in every directory that the wildcard matches, as in `packages/*/dist`."""
+
+    def _describe(self) -> dict[str, Any]:
+        return {**super()._describe(), "kind": "wroteEach"}
+
+
+class Mentions(_BuiltIn):
+    """The output names every file that matches. A glob that starts with `!` leaves files out."""
+
+    def __init__(self, globs: Path | Iterable[Path]) -> None:
+        self.globs = as_list(globs)
+        super().__init__()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"kind": "mentions", "globs": self.globs}
+
+
 class TookAtLeast(_BuiltIn):
     """The command took at least `ms` milliseconds. Weak."""
 
@@ -134,40 +152,68 @@ class Exits(_BuiltIn):
         return {"kind": "exits", "codes": self.codes}
 
 
-class Tests(_BuiltIn):
+class _OfTests(_BuiltIn):
+    __test__ = False  # Or pytest collects `Tests` wherever it is imported.
+
+    def __init__(self, minimum: int, max_skipped: int | None) -> None:
+        self.minimum, self.max_skipped = minimum, max_skipped
+        super().__init__()
+
+    def _rule(self) -> dict[str, Any]:
+        return {"min": self.minimum, "maxSkipped": self.max_skipped}
+
+
+class Tests(_OfTests):
     """A test runner's ordinary output shows at least `minimum` tests executed."""
 
-    __test__ = False  # Or pytest collects it wherever it is imported.
-
-    def __init__(self, runner: str | None = None, minimum: int = 1) -> None:
-        self.runner, self.minimum = runner, minimum
-        super().__init__()
+    def __init__(
+        self,
+        runner: str | None = None,
+        minimum: int = 1,
+        *,
+        max_skipped: int | None = None,
+        allow_empty: str | Iterable[str] = (),
+    ) -> None:
+        self.runner, self.allow_empty = runner, as_list(allow_empty)
+        super().__init__(minimum, max_skipped)
 
     def _describe(self) -> dict[str, Any]:
-        return {"kind": "tests", "options": {"runner": self.runner, "min": self.minimum}}
+        options = {**self._rule(), "runner": self.runner, "allowEmpty": self.allow_empty}
+        return {"kind": "tests", "options": options}
 
 
-class Tap(_BuiltIn):
+class TestsPattern(_OfTests):
+    """Like `Tests`, for any runner: sums the groups named `passed`, `failed`, `skipped` and `total`."""
+
+    def __init__(self, pattern: Pattern, minimum: int = 1, *, max_skipped: int | None = None) -> None:
+        self.pattern = pattern
+        super().__init__(minimum, max_skipped)
+
+    def _describe(self) -> dict[str, Any]:
+        return {"kind": "testsPattern", "pattern": self.pattern, "options": self._rule()}
+
+
+class Tap(_OfTests):
     """TAP on stdout, or in files written during the run, shows at least `minimum` tests executed."""
 
-    def __init__(self, path: Path | None = None, minimum: int = 1) -> None:
-        self.path, self.minimum = path, minimum
-        super().__init__()
+    def __init__(self, path: Path | None = None, minimum: int = 1, *, max_skipped: int | None = None) -> None:
+        self.path = path
+        super().__init__(minimum, max_skipped)
 
     def _describe(self) -> dict[str, Any]:
         kind = "tap" if self.path is None else "tapFile"
-        return {"kind": kind, "path": os_text(self.path), "options": {"min": self.minimum}}
+        return {"kind": kind, "path": os_text(self.path), "options": self._rule()}
 
 
-class Junit(_BuiltIn):
+class Junit(_OfTests):
     """JUnit reports written during the run show at least `minimum` tests executed."""
 
-    def __init__(self, path: Path, minimum: int = 1) -> None:
-        self.path, self.minimum = path, minimum
-        super().__init__()
+    def __init__(self, path: Path, minimum: int = 1, *, max_skipped: int | None = None) -> None:
+        self.path = path
+        super().__init__(minimum, max_skipped)
 
     def _describe(self) -> dict[str, Any]:
-        return {"kind": "junit", "path": os_text(self.path), "options": {"min": self.minimum}}
+        return {"kind": "junit", "path": os_text(self.path), "options": self._rule()}
 
 
 def _description(predicate: object) -> dict[str, Any] | None:
@@ -184,9 +230,12 @@ matches = Matches
 rejects = Rejects
 count = Count
 wrote = Wrote
+wrote_each = WroteEach
+mentions = Mentions
 took_at_least = TookAtLeast
 exits = Exits
 tests = Tests
+tests_pattern = TestsPattern
 tap = Tap
 junit = Junit
 coverage = Coverage

@@ -32,6 +32,18 @@ class Tests:
 
 
 @dataclass
+class Part:
+    """One piece of a run. Its counts are None if the runner named it but did not count its tests."""
+
+    task: str = ""
+    name: str = ""
+    passed: int | None = None
+    failed: int | None = None
+    todo: int | None = None
+    skipped: int | None = None
+
+
+@dataclass
 class Result:
     command: list[str]
     stdout: str
@@ -46,6 +58,10 @@ class Result:
     tests: Tests | None = None
     expected_failure: Check | None = None
     notes: list[str] = field(default_factory=list)
+    cause: str | None = None
+    parts: list[Part] = field(default_factory=list)
+    replayed: list[str] = field(default_factory=list)
+    retried: int = 0
 
     @property
     def ok(self) -> bool:
@@ -83,6 +99,7 @@ class FileResult:
     result: Result | None = None
     cases: list[Case] = field(default_factory=list)
     runner_duration_ms: float | None = None
+    stdout_is_tap: bool = False
 
 
 @dataclass
@@ -96,10 +113,11 @@ class Session:
     totals: dict[str, dict[str, int]]
     checks: list[Check]
     notes: list[str] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
 
 
 _Data = TypeVar("_Data")
-_NESTED = {"checks": Check, "expected_failure": Check, "tests": Tests, "cases": Case, "files": FileResult}
+_NESTED = {"checks": Check, "expected_failure": Check, "tests": Tests, "parts": Part, "cases": Case, "files": FileResult}
 
 
 def from_core(kind: type[_Data], data: dict[str, Any]) -> _Data:
@@ -125,6 +143,7 @@ def to_core(data: Any) -> Any:
     if not is_dataclass(data):
         return data
     plain = {camel_case(each.name): to_core(getattr(data, each.name)) for each in fields(data)}
+    plain = {name: value for name, value in plain.items() if value is not None}
     if isinstance(data, Result):
         plain.update(ok=data.ok, command=[str(word) for word in data.command])
     return {**(plain.pop("result", None) or {}), **plain}

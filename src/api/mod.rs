@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 pub use request::Request;
 use request::Task;
 
-use crate::each::{Each, EachOptions, Event, Session};
-use crate::error::Error;
+use crate::each::{Each, EachOptions, Session, SessionEvent};
+use crate::error::{Error, Unreadable};
 use crate::once::{self, OnceOutcome};
 use crate::outcome::{Check, Outcome, State};
 use crate::process::{self, Control};
@@ -52,7 +52,7 @@ async fn each(
     let mut files = Vec::new();
     let followed = async {
         while let Some(event) = each.next().await? {
-            let Event::File(file) = event else { continue };
+            let SessionEvent::File(file) = event else { continue };
             if let Some(listener) = listener {
                 control.unless_interrupted(listener.ask(json!({ "ask": "file", "file": file }))).await?;
             }
@@ -80,7 +80,7 @@ impl Host for CustomPredicates {
         result
             .as_object_mut()
             .into_iter()
-            .for_each(|all| all.retain(|key, _| !["state", "ok", "checks"].contains(&&key[..])));
+            .for_each(|all| all.retain(|key, _| !["state", "cause", "ok", "checks"].contains(&&key[..])));
         let mut question = json!({ "ask": "check", "ticket": ticket });
         question["result"] = result;
         Box::pin(async {
@@ -158,7 +158,9 @@ pub fn envelope(result: Result<impl Into<Value>, Error>) -> Value {
     };
     let (kind, code) = match &error {
         Error::Invalid(_) | Error::NoEvidence => ("usage", None),
-        Error::Spawn { source, .. } | Error::Io { source, .. } => ("system", Some(error_code(source))),
+        Error::Spawn { source, .. }
+        | Error::Io { source, .. }
+        | Error::Unreadable(Unreadable { cause: source, .. }) => ("system", Some(error_code(source))),
         Error::Limit(_) | Error::Interrupted | Error::Callback => ("other", None),
     };
     json!({ "error": { "kind": kind, "message": error.to_string(), "code": code } })

@@ -59,6 +59,10 @@ impl Options {
         })
     }
 
+    pub fn into_rest(self) -> Map<String, Value> {
+        self.given
+    }
+
     /// Refuses whatever has not been taken.
     pub fn finish(self) -> Result<(), Error> {
         match self.given.keys().next() {
@@ -71,6 +75,6 @@ impl Options {
 }
 
 /// The bindings send what JSON cannot hold, such as NaN or a function, as `{ "unfit": description }`.
-fn shown(value: &Value) -> String {
+pub fn shown(value: &Value) -> String {
     value["unfit"].as_str().map_or_else(|| format!("{:.80}", value.to_string()), str::to_owned)
 }

@@ -96,11 +96,6 @@ fn read_shared(
     spec.cwd = options.take_as("cwd", "a path", path)?;
     spec.capture = options.take("maxCapture", "a whole number of bytes")?.or(Some(DEFAULT_CAPTURE_BYTES));
     spec.tty = options.flag("tty")?;
-    spec.baseline = Baseline::from_options(
-        options.take_as("baseline", "a path", path)?,
-        options.take("tolerance", "a percentage")?,
-        options.flag("updateBaseline")?,
-    )?;
     for (name, value) in
         options.take_as("env", "an object of names and strings", variables)?.unwrap_or_default()
     {
@@ -109,7 +104,11 @@ fn read_shared(
         environment.extend(value.map(|value| (name.into(), value.into())));
     }
     spec.env = Some(environment);
-    Ok(())
+    spec.set_baseline(
+        options.take_as("baseline", "a path", path)?,
+        options.take("tolerance", "a percentage")?,
+        options.flag("updateBaseline")?,
+    )
 }
 
 /// Null unsets a variable.

@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::path::PathBuf;
 
+use bstr::ByteSlice;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
@@ -12,6 +14,7 @@ use super::history::HistoryFlags;
 use super::once::OnceFlags;
 use crate::error::Error;
 use crate::verdict::EXIT_NO_VERDICT;
+use crate::words::{one_line, printable};
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -99,6 +102,18 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, Early> {
     Ok(Invocation { cli, command })
 }
 
+/// The value of `--report-junit`, which is needed even if the rest of the line makes no sense.
+pub fn report_path(arguments: &[OsString]) -> Option<PathBuf> {
+    let ours = arguments.split(|argument| argument == "--").next()?;
+    ours.iter().enumerate().rev().find_map(|(at, argument)| {
+        match argument.as_encoded_bytes().strip_prefix(b"--report-junit")? {
+            [] => ours.get(at + 1).map(PathBuf::from),
+            [b'=', path @ ..] => Some(path.to_path_lossy().into_owned()),
+            _ => None,
+        }
+    })
+}
+
 fn reword(error: clap::Error) -> Early {
     if !error.use_stderr() {
         return Early::Clap(error);
@@ -129,9 +144,7 @@ fn reword(error: clap::Error) -> Early {
         }
         _ => {
             let text = error.to_string();
-            crate::words::one_line(
-                text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default(),
-            )
+            one_line(text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default())
         }
     };
     Early::from(Error::Invalid(message))
@@ -145,7 +158,7 @@ pub fn error_line(error: &Error) -> String {
         }
         _ => "",
     };
-    format!("didrun: {error}{help}\n")
+    format!("didrun: {}{help}\n", printable(&error.to_string()))
 }
 
 impl From<Error> for Early {

@@ -9,11 +9,12 @@ use super::Context;
 use super::console::Console;
 use super::flags::RunFlags;
 use super::reporters::Reporters;
-use crate::each::{Each, EachOptions, Event, FileOutcome, FileResult, Summary};
+use crate::each::{Each, EachOptions, FileOutcome, FileResult, SessionEvent, Summary};
 use crate::error::Error;
 use crate::render::session;
 use crate::stream::Stream;
 
+const WHOLE_SESSION: &str = "the session";
 const ERASE_LINE: &str = "\r\x1b[K";
 
 #[derive(clap::Args)]
@@ -42,23 +43,28 @@ pub struct EachFlags {
 pub async fn main(flags: EachFlags, command: Vec<OsString>, context: &Context) -> Result<i64, Error> {
     let EachFlags { globs, jobs, exclude, fail_fast, run } = flags;
     let options = &run.options;
-    let reporters = Reporters::new(options.report_junit.as_deref())?;
+    let mut reporters = Reporters::new(options.report_junit.as_deref())?;
     let wanted = EachOptions { globs, exclude, jobs, fail_fast };
-    let mut each = Each::new(&run.spec(command)?, &wanted, &context.control).await?;
+    let (console, whole) = (&context.console, &[WHOLE_SESSION.into()]);
+    let each = Each::new(&run.spec(command)?, &wanted, &context.control).await;
+    let mut each = reporters.or_report(each, whole, console).await?;
     let can_redraw = std::io::stderr().is_terminal() && anstyle_query::term_supports_color();
     let mut printer = Printer {
-        console: &context.console,
+        console,
         reporters,
         json: options.json,
         quiet: options.quiet,
         bar: (can_redraw && !options.json && !options.quiet).then(|| session::progress(0, each.file_count())),
         printed: 0,
     };
-    if let Err(error) = printer.follow(&mut each).await {
-        each.abandon().await;
-        return Err(error);
-    }
-    let summary = each.finish()?;
+    let summary = match printer.follow(&mut each).await {
+        Ok(()) => each.finish(),
+        Err(error) => {
+            each.abandon().await;
+            Err(error)
+        }
+    };
+    let summary = printer.reporters.or_report(summary, whole, console).await?;
     printer.close(&summary).await?;
     Ok(summary.exit_code())
 }
@@ -91,8 +97,8 @@ impl Printer<'_> {
             }
             match event? {
                 None => return Ok(()),
-                Some(Event::File(result)) => self.file(&result).await?,
-                Some(Event::Progress { finished }) => {
+                Some(SessionEvent::File(result)) => self.file(&result).await?,
+                Some(SessionEvent::Progress { finished }) => {
                     self.bar.iter_mut().for_each(|bar| *bar = session::progress(finished, each.file_count()));
                 }
             }
@@ -110,17 +116,17 @@ impl Printer<'_> {
             console.write(Stream::Stdout, &session::file(result, console.palette(Stream::Stdout))).await?;
         }
         self.printed += 1;
-        self.reporters.add(result, &result.outcome.to_string(), true, console).await
+        self.reporters.add(result, &result.outcome.to_string(), None, console).await
     }
 
     async fn close(mut self, summary: &Summary) -> Result<(), Error> {
         let console = self.console;
         // What is wrong with the session as a whole must show in CI even if every file passed.
         let eroded = summary.checks.iter().find(|check| !check.satisfied).map(|check| check.detail.clone());
-        if let Some(message) = summary.interrupted.clone().or(eroded) {
-            let (file, outcome) = ("the session".into(), summary.outcome);
+        if let Some(message) = summary.interrupted.map(|signal| signal.to_string()).or(eroded) {
+            let (file, outcome) = (WHOLE_SESSION.into(), summary.outcome);
             let whole = FileResult { file, outcome, message: Some(message), ..FileResult::default() };
-            self.reporters.add(&whole, &outcome.to_string(), false, console).await?;
+            self.reporters.add(&whole, &outcome.to_string(), Some(&[WHOLE_SESSION.into()]), console).await?;
         }
         self.reporters.finish(&session::total_lines(summary), console).await?;
         if self.json {

@@ -8,6 +8,8 @@ use clap::Args;
 
 use super::values::{self, ExitCodes};
 use crate::error::Error;
+use crate::os_text::OsText;
+use crate::render::junit;
 use crate::spec::*;
 
 #[derive(Args)]
@@ -24,6 +26,9 @@ struct EvidenceFlags {
     /// A test runner, recognised from its output, executed at least --min tests
     #[arg(long)]
     tests: bool,
+    /// Like --tests, for any runner: sums the groups named passed, failed, skipped and total
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    tests_pattern: Vec<String>,
     /// TAP on stdout shows at least --min tests executed
     #[arg(long)]
     tap: bool,
@@ -51,6 +56,12 @@ struct EvidenceFlags {
     /// This file, or one in this directory or glob, was written during the run
     #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
     wrote: Vec<PathBuf>,
+    /// Like --wrote, in every directory that the wildcard matches, as in 'packages/*/dist'
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    wrote_each: Vec<PathBuf>,
+    /// The output names every file that matches; a value that starts with ! leaves files out
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    mentions: Vec<OsString>,
     /// The command took at least this long (weak)
     #[arg(long, value_name = "MS", allow_hyphen_values = true, value_parser = values::milliseconds)]
     took_at_least: Vec<f64>,
@@ -62,18 +73,24 @@ struct EvidenceFlags {
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = values::whole_number, help_heading = TUNING)]
     min: Vec<u64>,
     /// What --expect-count makes of several matches [default: max]
-    #[arg(long, value_name = "HOW", help_heading = TUNING)]
+    #[arg(long, value_name = "HOW", value_parser = values::count_by(), help_heading = TUNING)]
     count_by: Option<CountBy>,
+    /// More skipped tests than this means that it did not run
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = values::whole_number, help_heading = TUNING)]
+    max_skipped: Option<u64>,
+    /// The workspace tasks that this glob matches may have no tests
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true, help_heading = TUNING)]
+    allow_empty: Vec<String>,
     /// The runner that --tests must find
     #[arg(long, value_name = "NAME", help_heading = TUNING)]
     runner: Option<String>,
     /// A match means that it did not run
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = TUNING)]
     reject: Vec<String>,
-    /// The count must keep up with the one in this file
+    /// Every part of the run must keep up with its count in this file
     #[arg(long, value_name = "FILE", allow_hyphen_values = true, help_heading = TUNING)]
     baseline: Option<PathBuf>,
-    /// How far below the baseline the count may fall [default: 10%]
+    /// How far below the baseline a count may fall [default: 0%]
     #[arg(long, value_name = "PERCENT", allow_hyphen_values = true, value_parser = values::percent, help_heading = TUNING)]
     tolerance: Option<f64>,
     /// Write the baseline, if the run passes
@@ -116,23 +133,22 @@ impl RunFlags {
         if command.is_empty() {
             return Err(Error::invalid("nothing to run: put the command after `--`"));
         }
-        Ok(Spec {
+        // Half of a capture is the stream's tail.
+        let for_report = options.report_junit.as_ref().map(|_| 2 * junit::OUTPUT_BYTES);
+        let mut spec = Spec {
             expect_failure: options.expect_failure.as_deref().map(PatternSource::from),
-            baseline: Baseline::from_options(
-                self.evidence.baseline.clone(),
-                self.evidence.tolerance,
-                self.evidence.update_baseline,
-            )?,
             timeout: options.timeout,
             kill_after: options.kill_after.unwrap_or(DEFAULT_KILL_AFTER),
             input: Input::Inherit,
             echo: !options.json,
-            capture: options.json.then_some(DEFAULT_CAPTURE_BYTES),
+            capture: options.json.then_some(DEFAULT_CAPTURE_BYTES).or(for_report),
             keep_cases: options.report_junit.is_some(),
             tty: options.tty,
             sole_child: true,
             ..Spec::new(command, self.evidence.list()?)
-        })
+        };
+        let EvidenceFlags { baseline, tolerance, update_baseline, .. } = &self.evidence;
+        spec.set_baseline(baseline.clone(), *tolerance, *update_baseline).map(|()| spec)
     }
 }
 
@@ -150,23 +166,36 @@ impl EvidenceFlags {
         }
         let (place, by) = (Place::Output, self.count_by.unwrap_or_default());
         list.extend(self.wrote.iter().cloned().map(|path| Evidence::Wrote { path }));
+        list.extend(self.wrote_each.iter().cloned().map(|path| Evidence::WroteEach { path }));
         list.extend(self.took_at_least.iter().map(|&ms| Evidence::TookAtLeast { ms }));
         list.extend(self.expect_exit.iter().map(|codes| Evidence::Exits { codes: codes.0.clone() }));
         list.extend(sources(&self.expect_count).map(|pattern| Evidence::Count { pattern, place, min, by }));
-        list.extend(self.tests.then(|| Evidence::Tests { runner: self.runner.clone(), min }));
-        list.extend(self.tap.then_some(Evidence::Tap { min }));
-        list.extend(self.tap_file.iter().cloned().map(|path| Evidence::TapFile { path, min }));
-        list.extend(self.junit.iter().cloned().map(|path| Evidence::Junit { path, min }));
+        let rule = || TestRule { min, max_skipped: self.max_skipped, allow_empty: self.allow_empty.clone() };
+        list.extend(self.tests.then(|| Evidence::Tests { runner: self.runner.clone(), rule: rule() }));
+        list.extend(
+            sources(&self.tests_pattern).map(|pattern| Evidence::TestsPattern { pattern, rule: rule() }),
+        );
+        list.extend(self.tap.then(|| Evidence::Tap { rule: rule() }));
+        list.extend(self.tap_file.iter().cloned().map(|path| Evidence::TapFile { path, rule: rule() }));
+        list.extend(self.junit.iter().cloned().map(|path| Evidence::Junit { path, rule: rule() }));
+        let globs =
+            |given: &[OsString]| (!given.is_empty()).then(|| given.iter().cloned().map(OsText).collect());
+        list.extend(globs(&self.mentions).map(|globs| Evidence::Mentions { globs }));
         list.extend(self.coverage.iter().cloned().map(|path| Evidence::Coverage { path }));
         list.extend(sources(&self.reject).map(|pattern| Evidence::Rejects { pattern, place }));
 
         let has_count = !self.expect_count.is_empty();
+        let has_tests = list.iter().any(|evidence| evidence.test_rule().is_some());
         let problem = if self.min.iter().any(|other| *other != min) {
             "--min is given twice, and one floor serves all the evidence"
-        } else if !self.min.is_empty() && !has_count && !list.iter().any(Evidence::counts_tests) {
+        } else if !self.min.is_empty() && !has_count && !has_tests {
             "--min has nothing to apply to: add --expect-count, --tests, --tap or --junit"
         } else if self.count_by.is_some() && !has_count {
             "--count-by has nothing to apply to: add --expect-count"
+        } else if self.max_skipped.is_some() && !has_tests {
+            "--max-skipped has nothing to apply to: add --tests, --tap or --junit"
+        } else if !self.allow_empty.is_empty() && !self.tests {
+            "--allow-empty has nothing to apply to: add --tests"
         } else if self.runner.is_some() && !self.tests {
             "--runner has nothing to apply to: add --tests"
         } else {

@@ -15,7 +15,7 @@ mod values;
 
 use std::ffi::OsString;
 
-use args::{Invocation, Subcommand};
+use args::{Cli, Invocation, Subcommand};
 use console::Console;
 use signals::Signals;
 
@@ -32,14 +32,24 @@ struct Context {
 
 /// Runs the command line, without the program's name, and ends the process.
 pub fn main(arguments: Vec<OsString>) -> ! {
-    let invocation = args::parse(arguments).unwrap_or_else(|early| early.exit());
+    let (report, invocation) = (args::report_path(&arguments), args::parse(arguments));
+    let is_question = matches!(
+        &invocation,
+        Err(args::Early::Clap(_))
+            | Ok(Invocation { cli: Cli { subcommand: Some(Subcommand::Why(_)), .. }, .. })
+    );
+    if let Some(Err(error)) =
+        report.filter(|_| !is_question).map(|path| reporters::void_earlier_report(&path))
+    {
+        args::Early::from(error).exit();
+    }
+    let invocation = invocation.unwrap_or_else(|early| early.exit());
     let code = supervise(invocation).unwrap_or_else(|error| args::Early::from(error).exit());
     std::process::exit(code as i32)
 }
 
 fn supervise(invocation: Invocation) -> Result<i64, Error> {
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(4096).build();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     // Dropping it would wait for a write that our reader may never take.
     let runtime = std::mem::ManuallyDrop::new(runtime.map_err(Error::io("start"))?);
     runtime.block_on(async {
@@ -64,7 +74,11 @@ fn supervise(invocation: Invocation) -> Result<i64, Error> {
 async fn dispatch(Invocation { cli, command }: Invocation, context: &Context) -> Result<i64, Error> {
     match cli.subcommand {
         None => single::main(cli.run, command, context).await,
-        Some(Subcommand::Each(flags)) => each::main(flags, command, context).await,
+        Some(Subcommand::Each(flags)) => tokio::select! {
+            biased;
+            code = each::main(flags, command, context) => code,
+            never = context.control.reap_orphans() => never,
+        },
         Some(Subcommand::Once(flags)) => once::once(flags, command, context).await,
         Some(Subcommand::Why(flags)) => once::why(flags, command, context).await,
         Some(Subcommand::History(flags)) => history::main(flags, context).await,

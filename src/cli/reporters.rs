@@ -1,17 +1,21 @@
 //! The reports that CI reads. They take one result at a time, so a session's size does not matter.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, BufWriter, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::SpooledTempFile;
+
 use super::console::Console;
-use crate::atomic_file;
+use super::destination;
 use crate::each::{FileOutcome, FileResult};
 use crate::error::Error;
+use crate::paths::{located, repository_root};
 use crate::render::{github, junit};
 
 /// GitHub drops a step summary of more than 1 MiB.
 const SUMMARY_ROWS: usize = 200;
+const SPOOLED_IN_MEMORY_BYTES: usize = 4 << 20;
 
 pub struct Reporters {
     junit: Option<JunitReport>,
@@ -19,24 +23,48 @@ pub struct Reporters {
     rows: Vec<String>,
 }
 
-/// The totals come first in the document, so the suites wait in a scratch file.
+/// The totals come first in the document, so the suites wait.
 struct JunitReport {
     path: PathBuf,
-    suites: File,
-    totals: junit::Counts,
+    suites: BufWriter<SpooledTempFile>,
+    totals: junit::Totals,
 }
 
 fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
     Error::io(format!("write the report {}", path.display()))
 }
 
+/// Makes an earlier report of ours say that there is no verdict, so that it cannot outlive an error or a kill.
+pub fn void_earlier_report(path: &Path) -> Result<(), Error> {
+    let mut start = [0; junit::START.len()];
+    let is_ours = destination::is_replaceable(path)
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == junit::START.as_bytes();
+    if !is_ours {
+        return Ok(());
+    }
+    let message = Some("didrun did not reach a verdict".into());
+    let (mut totals, mut suites) = (junit::Totals::default(), Vec::new());
+    junit::suites(
+        &FileResult { file: "didrun".into(), message, ..FileResult::default() },
+        &mut totals,
+        &mut suites,
+    )
+    // In place: that needs no room and no right to the directory, and half a report is not green either.
+    .and_then(|()| {
+        std::fs::write(path, [junit::opening(totals).as_bytes(), &suites, junit::CLOSING.as_bytes()].concat())
+    })
+    .map_err(cannot_write(path))
+}
+
 impl Reporters {
     pub fn new(junit_path: Option<&Path>) -> Result<Reporters, Error> {
         let junit = junit_path.map(|path| {
-            let suites =
-                if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { tempfile::tempfile() };
-            let suites = suites.map_err(cannot_write(path))?;
-            Ok(JunitReport { path: path.to_owned(), suites, totals: junit::Counts::default() })
+            if path.is_dir() {
+                return Err(cannot_write(path)(io::ErrorKind::IsADirectory.into()));
+            }
+            let suites = BufWriter::new(SpooledTempFile::new(SPOOLED_IN_MEMORY_BYTES));
+            Ok(JunitReport { path: path.to_owned(), suites, totals: junit::Totals::default() })
         });
         let in_actions = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
         Ok(Reporters { junit: junit.transpose()?, in_actions, rows: Vec::new() })
@@ -46,29 +74,50 @@ impl Reporters {
         self.junit.is_some() || self.in_actions
     }
 
-    /// `is_path` says that `result.file` names a file, and not a command.
+    /// With no `command`, the result is that of one file.
     pub async fn add(
         &mut self,
         result: &FileResult,
         verdict: &str,
-        is_path: bool,
+        command: Option<&[String]>,
         console: &Console,
     ) -> Result<(), Error> {
         if let Some(JunitReport { path, suites, totals }) = &mut self.junit {
-            suites.write_all(junit::suite(result, totals).as_bytes()).map_err(cannot_write(path))?;
+            junit::suites(result, totals, suites).map_err(cannot_spool(path))?;
         }
         if self.in_actions && !matches!(result.outcome, FileOutcome::Passed | FileOutcome::NotStarted) {
-            console.stderr(&github::annotation(result, verdict, is_path)).await;
-            self.rows.extend((self.rows.len() < SUMMARY_ROWS).then(|| github::row(result, verdict)));
+            let path = command.is_none().then(|| from_repository_root(result.file.as_ref())).flatten();
+            console.stderr(&github::annotation(result, verdict, path.as_deref())).await;
+            self.rows.extend((self.rows.len() < SUMMARY_ROWS).then(|| github::row(command, result, verdict)));
         }
         Ok(())
     }
 
+    /// The error that ended the work is reported to CI too. It comes back as it went in.
+    pub async fn or_report<T>(
+        &mut self,
+        attempt: Result<T, Error>,
+        words: &[String],
+        console: &Console,
+    ) -> Result<T, Error> {
+        if let Err(error) = &attempt {
+            let result = FileResult {
+                file: words.join(" "),
+                message: Some(error.to_string()),
+                ..FileResult::default()
+            };
+            if self.add(&result, "no verdict", Some(words), console).await.is_ok() {
+                let _ = self.finish(&[], console).await;
+            }
+        }
+        attempt
+    }
+
     pub async fn finish(&mut self, closing_lines: &[String], console: &Console) -> Result<(), Error> {
-        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| !self.rows.is_empty()) {
-            let closing: String =
-                closing_lines.iter().map(|line| format!("\n{}\n", github::cell(line))).collect();
-            let table = [github::TABLE_HEAD, &self.rows.concat(), &closing].concat();
+        let rows = std::mem::take(&mut self.rows);
+        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| !rows.is_empty()) {
+            let closing: String = closing_lines.iter().map(|line| format!("\n{line}\n")).collect();
+            let table = [github::TABLE_HEAD, &rows.concat(), &closing].concat();
             let written = File::options()
                 .append(true)
                 .create(true)
@@ -79,13 +128,36 @@ impl Reporters {
                 console.stderr(&format!("didrun: cannot write the step summary: {error}\n")).await;
             }
         }
-        let Some(JunitReport { path, mut suites, totals }) = self.junit.take() else { return Ok(()) };
-        atomic_file::write(&path, |report| {
-            report.write_all(junit::opening(totals).as_bytes())?;
-            suites.rewind()?;
-            io::copy(&mut suites, report)?;
-            report.write_all(junit::CLOSING.as_bytes())
+        let Some(JunitReport { path, suites, totals }) = self.junit.take() else { return Ok(()) };
+        let rewound = || {
+            let mut suites = suites.into_inner()?;
+            suites.rewind().map(|()| suites)
+        };
+        let report = Cursor::new(junit::opening(totals))
+            .chain(rewound().map_err(cannot_spool(&path))?)
+            .chain(junit::CLOSING.as_bytes());
+        destination::write(&path, report, console).await.map_err(|error| match error {
+            Error::Io { source, .. } => cannot_write(&path)(source),
+            other => other,
         })
-        .map_err(cannot_write(&path))
     }
+}
+
+fn cannot_spool(path: &Path) -> impl FnOnce(io::Error) -> Error + use<'_> {
+    move |source| {
+        let doing = format!(
+            "keep the report {} in the temporary directory {}",
+            path.display(),
+            std::env::temp_dir().display()
+        );
+        Error::Io { doing, source }
+    }
+}
+
+/// GitHub finds an annotation's file only by its path from there.
+fn from_repository_root(file: &Path) -> Option<PathBuf> {
+    let here = Path::new(".");
+    let root = repository_root(here).or_else(|| std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from));
+    let root = located(here, &root.unwrap_or_default());
+    located(here, file).strip_prefix(root).ok().map(Path::to_owned)
 }

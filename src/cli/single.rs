@@ -24,19 +24,14 @@ pub async fn main(flags: RunFlags, command: Vec<OsString>, context: &Context) ->
     conclude(run, options, reporters, context).await
 }
 
-/// A command that could not be run is reported to CI too, or yesterday's report would stand.
+/// A command that could not be run is reported to CI too.
 pub async fn or_report<T>(
     attempt: Result<T, Error>,
     spec: &Spec,
     reporters: &mut Reporters,
     Context { console, .. }: &Context,
 ) -> Result<T, Error> {
-    if let Err(error @ (Error::Spawn { .. } | Error::Limit(_))) = &attempt {
-        let result = FileResult::of_error(spec.shown_command().join(" "), error);
-        reporters.add(&result, "no verdict", false, console).await?;
-        reporters.finish(&[], console).await?;
-    }
-    attempt
+    reporters.or_report(attempt, &spec.shown_command(), console).await
 }
 
 /// Reports a run in every way but JSON, and returns the exit code.
@@ -58,8 +53,9 @@ pub async fn conclude(
     }
     let code = verdict::exit_code(outcome);
     if reporters.are_wanted() {
-        let (name, words) = (outcome.command.join(" "), text::verdict_words(outcome.state));
-        reporters.add(&FileResult::of_run(name, run), words, false, console).await?;
+        let (command, words) = (outcome.command.clone(), text::verdict_words(outcome));
+        let result = FileResult::of_single_run(command.join(" "), run);
+        reporters.add(&result, words, Some(&command), console).await?;
         reporters.finish(&[], console).await?;
     }
     Ok(code)

@@ -2,6 +2,10 @@
 
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::spec::CountBy;
+
 /// A bare number is seconds.
 pub fn seconds(text: &str) -> Result<Duration, String> {
     duration(text, 1.0).ok_or_else(|| "give seconds, or a duration such as 500ms or 10m".into())
@@ -26,6 +30,11 @@ pub fn whole_number(text: &str) -> Result<u64, String> {
 
 pub fn percent(text: &str) -> Result<f64, String> {
     text.strip_suffix('%').unwrap_or(text).parse().map_err(|_| "give a percentage, such as 10%".into())
+}
+
+pub fn count_by() -> impl TypedValueParser<Value = CountBy> {
+    PossibleValuesParser::new(["max", "sum", "min", "matches"])
+        .try_map(|name| serde_json::from_value(name.into()))
 }
 
 #[derive(Clone)]

@@ -3,9 +3,10 @@
 mod discover;
 mod placeholders;
 mod queue;
+mod reports;
 mod result;
+mod tallying;
 
-use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,17 +14,20 @@ use std::time::Instant;
 
 use tokio::task::JoinSet;
 
-pub use result::{FileOutcome, FileResult, Session, Stage, Summary, TestTotals};
+pub use result::{FileOutcome, FileResult, Session, Stage, Summary};
 
 use crate::blocking::blocking;
 use crate::error::Error;
-use crate::evidence::baseline::Floor;
+use crate::paths::Listings;
 use crate::process::{self, Control};
 use crate::run;
-use crate::spec::{DEFAULT_CAPTURE_BYTES, Input, Spec};
-use crate::verdict::Verdict;
+use crate::signal::Signal;
+use crate::spec::{DEFAULT_CAPTURE_BYTES, Evidence, Input, Spec};
+use crate::verdict::{self, Verdict};
 use discover::Discovered;
 use queue::InOrder;
+use reports::Claims;
+use tallying::Tallying;
 
 #[derive(Clone, Default)]
 pub struct EachOptions {
@@ -33,7 +37,7 @@ pub struct EachOptions {
     pub fail_fast: bool,
 }
 
-pub enum Event {
+pub enum SessionEvent {
     /// Another file has finished, perhaps out of turn.
     Progress { finished: usize },
     /// In the files' sorted order.
@@ -50,8 +54,9 @@ pub struct Each {
     running: JoinSet<(usize, Result<Verdict, Error>)>,
     finished: InOrder,
     has_failure: bool,
-    floor: Option<Floor>,
-    count: f64,
+    claims: Claims,
+    listings: Listings,
+    tallying: Tallying,
     began: Instant,
     summary: Summary,
 }
@@ -61,8 +66,7 @@ impl Each {
     pub async fn new(spec: &Spec, options: &EachOptions, control: &Control) -> Result<Each, Error> {
         run::validate(spec)?;
         let began = Instant::now();
-        let floor =
-            spec.baseline.as_ref().map(|baseline| Floor::load(baseline, spec.directory())).transpose()?;
+        let tallying = Tallying::new(spec)?;
         let (wanted, directory) = (options.clone(), spec.directory().to_owned());
         let files =
             control.unless_interrupted(blocking(move || discover::files(&wanted, &directory))).await?;
@@ -78,7 +82,7 @@ impl Each {
         let cores = || std::thread::available_parallelism().ok();
         let jobs = options.jobs.or_else(cores).map_or(1, usize::from);
         if jobs > 1 {
-            refuse_shared_reports(&spec, &files)?;
+            reports::refuse_shared(&spec, &files)?;
         }
         let program = match placeholders::occur_in(&spec.command[0]) {
             true => None,
@@ -87,7 +91,7 @@ impl Each {
         let summary = Summary {
             program: program
                 .map_or_else(|| spec.shown_command().remove(0), |path| path.display().to_string()),
-            jobs: jobs.min(files.len()).max(1),
+            jobs: jobs.min(files.len()).min(process::room_for_commands()).max(1),
             ..Summary::default()
         };
         Ok(Each {
@@ -99,8 +103,9 @@ impl Each {
             running: JoinSet::new(),
             finished: InOrder::default(),
             has_failure: false,
-            floor,
-            count: 0.0,
+            claims: Claims::default(),
+            listings: Listings::remembering(),
+            tallying,
             began,
             summary,
         })
@@ -115,16 +120,16 @@ impl Each {
         self.files.len()
     }
 
-    pub async fn next(&mut self) -> Result<Option<Event>, Error> {
+    pub async fn next(&mut self) -> Result<Option<SessionEvent>, Error> {
         loop {
-            self.start_jobs()?;
+            self.start_jobs();
             if let Some(result) = self.finished.pop().map_err(Error::io("read back a waiting result"))? {
-                return Ok(Some(Event::File(Box::new(result))));
+                return Ok(Some(SessionEvent::File(Box::new(result))));
             }
             if let Some(joined) = self.running.join_next().await {
                 let (index, run) = joined.map_err(|failure| Error::io("run a file")(failure.into()))?;
                 self.record(index, run)?;
-                return Ok(Some(Event::Progress { finished: self.started - self.running.len() }));
+                return Ok(Some(SessionEvent::Progress { finished: self.started - self.running.len() }));
             }
             if self.started == self.files.len() {
                 return Ok(None);
@@ -143,78 +148,58 @@ impl Each {
     pub fn finish(self) -> Result<Summary, Error> {
         let mut summary = self.summary;
         summary.duration_ms = self.began.elapsed().as_millis() as u64;
-        summary.interrupted =
-            self.control.interruption().map(|interrupt| process::signal_name(interrupt.signal));
-        // A session that was stopped early has not shown how many tests there are.
-        let is_complete = !summary.totals.files.contains_key(&FileOutcome::NotStarted);
-        summary
-            .checks
-            .extend(self.floor.iter().filter(|_| is_complete).filter_map(|f| f.check(Some(self.count))));
-        summary.conclude();
-        if let Some(floor) = self.floor.filter(|_| summary.ok) {
-            summary.notes.extend(floor.update(Some(self.count))?);
-        }
-        Ok(summary)
+        summary.interrupted = self.control.interruption().map(|interrupt| Signal(interrupt.signal));
+        self.tallying.conclude(summary)
     }
 
-    fn start_jobs(&mut self) -> Result<(), Error> {
+    fn start_jobs(&mut self) {
         while self.running.len() < self.summary.jobs
             && !(self.fail_fast && self.has_failure)
+            && !self.finished.is_full()
             && self.control.interruption().is_none()
             && let Some(Discovered { path, problem }) = self.files.get(self.started)
         {
             let index = self.started;
-            self.started += 1;
             if let Some(problem) = problem {
                 self.push(
                     index,
                     FileResult::broken(path.display().to_string(), Stage::Discover, problem.clone()),
-                )?;
-                continue;
+                );
+            } else {
+                let spec = placeholders::fill(&self.spec, path);
+                if self.summary.jobs > 1 && !self.claims.try_claim(index, &spec) {
+                    return;
+                }
+                let (control, listings) = (self.control.clone(), self.listings.clone());
+                self.running.spawn(async move {
+                    let observation = run::observe(&spec, &control, &listings).await;
+                    (index, observation.and_then(|observation| verdict::judge(observation, None)))
+                });
             }
-            let (spec, control) = (placeholders::fill(&self.spec, path), self.control.clone());
-            self.running.spawn(async move { (index, run::run(&spec, &control).await) });
+            self.started += 1;
         }
+    }
+
+    fn record(&mut self, index: usize, verdict: Result<Verdict, Error>) -> Result<(), Error> {
+        self.claims.release(index);
+        let file = self.files[index].path.display().to_string();
+        let result = match verdict {
+            Err(error @ (Error::Callback | Error::Invalid(_))) => return Err(error),
+            Err(error) => FileResult::of_error(file, &error),
+            Ok(verdict) => {
+                self.tallying.add(&file, &verdict);
+                let stdout_is_tap =
+                    self.spec.evidence.iter().any(|evidence| matches!(evidence, Evidence::Tap { .. }));
+                FileResult { stdout_is_tap, ..FileResult::of_job(file, verdict) }
+            }
+        };
+        self.push(index, result);
         Ok(())
     }
 
-    fn record(&mut self, index: usize, run: Result<Verdict, Error>) -> Result<(), Error> {
-        let file = self.files[index].path.display().to_string();
-        let result = match run {
-            Err(error @ (Error::Callback | Error::Invalid(_))) => return Err(error),
-            Err(error) => FileResult::of_error(file, &error),
-            Ok(run) => {
-                self.count += run.count.unwrap_or(0.0);
-                run.reported.iter().for_each(|reported| self.summary.totals.add_tests(reported.tally));
-                FileResult::of_run(file, run)
-            }
-        };
-        self.push(index, result)
-    }
-
-    fn push(&mut self, index: usize, result: FileResult) -> Result<(), Error> {
+    fn push(&mut self, index: usize, result: FileResult) {
         self.has_failure |= result.outcome != FileOutcome::Passed;
         *self.summary.totals.files.entry(result.outcome).or_default() += 1;
-        self.finished.push(index, result).map_err(Error::io("keep a result until its turn"))
+        self.finished.push(index, result);
     }
-}
-
-/// One job's report would count as another's evidence.
-fn refuse_shared_reports(spec: &Spec, files: &[Discovered]) -> Result<(), Error> {
-    for template in spec.evidence.iter().filter_map(|evidence| evidence.written_path()) {
-        let mut writers = HashMap::new();
-        for file in files.iter().filter(|file| file.problem.is_none()) {
-            let report = placeholders::fill_path(template, &file.path);
-            if let Some(other) = writers.insert(report.clone(), &file.path) {
-                return Err(Error::invalid(format!(
-                    "parallel jobs would share {} ({} and {}): make it differ by file, as in 'reports/{{}}.xml', \
-                     or run one job at a time with -j 1",
-                    report.display(),
-                    other.display(),
-                    file.path.display(),
-                )));
-            }
-        }
-    }
-    Ok(())
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+use crate::paths::{PathPattern, located};
 use crate::spec::{Evidence, Spec};
 
 /// `{{}}` is a literal `{}`. Other braces stand for themselves, since arguments are often code.
@@ -54,26 +55,44 @@ fn is_option(argument: &OsStr) -> bool {
     argument.as_encoded_bytes().starts_with(b"-")
 }
 
-/// An option that only says where the report goes, such as `--junitxml=out/{/.}.xml`, does not. Left at
-/// that, the runner would run its whole suite for every file, and each of them would pass.
-fn names_the_file(spec: &Spec) -> bool {
-    let reports = || spec.evidence.iter().filter_map(Evidence::written_path).map(Path::as_os_str);
-    let is_report =
-        |value: &[u8]| reports().any(|report| report != "{}" && report.as_encoded_bytes() == value);
+/// Whether the command names the file, and not only where that file's report goes, as
+/// `--junitxml=out/{/.}.xml` does. Left at that, the runner would run its whole suite for every file, and
+/// each of them would pass.
+fn names_the_file(spec: &Spec, file: &Path) -> bool {
+    let directory = spec.directory();
+    let reports =
+        spec.evidence.iter().filter_map(Evidence::written_path).filter(|path| occur_in(path.as_os_str()));
+    let reports: Vec<_> =
+        reports.map(|report| located(directory, &fill_text(report.as_os_str(), file))).collect();
+    let is_report = |value: &[u8]| {
+        let value = located(directory, &fill_text(value.to_path_lossy().as_os_str(), file));
+        // The option may name the reports' directory, or a file that a glob of theirs matches.
+        let leads_to = |report: &PathBuf| {
+            report.starts_with(&value) || PathPattern::new(report, directory).covers(&value)
+        };
+        !located(directory, file).starts_with(&value) && reports.iter().any(leads_to)
+    };
     spec.command.iter().enumerate().any(|(position, argument)| {
         let text = argument.as_encoded_bytes();
-        let value = match is_option(argument) {
-            true => text.split_once_str("=").map(|(_, value)| value),
-            false => (position > 0 && is_option(&spec.command[position - 1])).then_some(text),
-        };
-        occur_in(argument) && !value.is_some_and(is_report)
+        let follows_option = position > 0 && is_option(&spec.command[position - 1]);
+        // As in `--out=FILE`, `OUT=FILE`, `--format junit:FILE` and `-oFILE`.
+        let after_marks =
+            text.iter().enumerate().filter(|(_, byte)| b"=:".contains(byte)).map(|(at, _)| &text[at + 1..]);
+        let whole = if is_option(argument) { text.get(2..) } else { follows_option.then_some(text) };
+        let is_all_that_varies =
+            |value: &&[u8]| !occur_in(text[..text.len() - value.len()].to_path_lossy().as_os_str());
+        occur_in(argument) && !after_marks.chain(whole).filter(is_all_that_varies).any(is_report)
     })
+}
+
+fn fill_text(template: &OsStr, file: &Path) -> PathBuf {
+    replace(template, |placeholder| value(placeholder, file)).into()
 }
 
 /// The spec of one file's run.
 pub fn fill(template: &Spec, file: &Path) -> Spec {
     let mut spec = template.clone();
-    if !names_the_file(template) {
+    if !names_the_file(template, file) {
         spec.command.push("{}".into());
     }
     for (position, argument) in spec.command.iter_mut().enumerate() {
@@ -85,6 +104,9 @@ pub fn fill(template: &Spec, file: &Path) -> Spec {
     }
     for path in spec.evidence.iter_mut().filter_map(|evidence| evidence.written_path_mut()) {
         *path = fill_path(path, file);
+    }
+    for glob in spec.evidence.iter_mut().flat_map(Evidence::globs_mut) {
+        glob.0 = fill_path(glob.0.as_ref(), file).into();
     }
     spec
 }

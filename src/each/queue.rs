@@ -29,18 +29,26 @@ fn weight(file: &FileResult) -> usize {
 }
 
 impl InOrder {
-    pub fn push(&mut self, index: usize, result: FileResult) -> io::Result<()> {
-        let waiting = if index == self.next || self.bytes_in_memory + weight(&result) <= MEMORY_BYTES {
+    /// With no room on disk either, it stays in memory, and the queue [is full](Self::is_full).
+    pub fn push(&mut self, index: usize, result: FileResult) {
+        let fits = index == self.next || self.bytes_in_memory + weight(&result) <= MEMORY_BYTES;
+        let waiting = (!fits).then(|| self.put_on_disk(&result).ok()).flatten().unwrap_or_else(|| {
             self.bytes_in_memory += weight(&result);
             Waiting::InMemory(Box::new(result))
-        } else {
-            let (bytes, spill) = (serde_json::to_vec(&result)?, self.spill()?);
-            let offset = spill.seek(SeekFrom::End(0))?;
-            spill.write_all(&bytes)?;
-            Waiting::OnDisk { offset, length: bytes.len() }
-        };
+        });
         self.waiting.insert(index, waiting);
-        Ok(())
+    }
+
+    /// No job should start until the file whose turn it is has finished.
+    pub fn is_full(&self) -> bool {
+        self.bytes_in_memory > MEMORY_BYTES
+    }
+
+    fn put_on_disk(&mut self, result: &FileResult) -> io::Result<Waiting> {
+        let (bytes, spill) = (serde_json::to_vec(result)?, self.spill()?);
+        let offset = spill.seek(SeekFrom::End(0))?;
+        spill.write_all(&bytes)?;
+        Ok(Waiting::OnDisk { offset, length: bytes.len() })
     }
 
     pub fn pop(&mut self) -> io::Result<Option<FileResult>> {

@@ -6,10 +6,11 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::Error;
-use crate::formats::{Case, Tally};
-use crate::outcome::{Check, Outcome, State};
-use crate::verdict::Verdict;
-use crate::verdict::{self, EXIT_DID_NOT_RUN, EXIT_FAILED, EXIT_NO_VERDICT, EXIT_WRONG_FAILURE};
+use crate::formats::Case;
+use crate::outcome::{Cause, Check, Outcome, State};
+use crate::parts::{Parts, Tally};
+use crate::signal::Signal;
+use crate::verdict::{EXIT_DID_NOT_RUN, EXIT_FAILED, EXIT_NO_VERDICT, EXIT_WRONG_FAILURE, Verdict};
 
 /// From best to worst. A session's outcome is the worst of its files'.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,7 +34,36 @@ pub enum FileOutcome {
 pub enum Stage {
     Discover,
     Spawn,
+    /// The files that its evidence names could not be read.
+    Evidence,
     Crash,
+}
+
+impl From<Cause> for FileOutcome {
+    fn from(cause: Cause) -> FileOutcome {
+        match cause {
+            Cause::Passed => FileOutcome::Passed,
+            Cause::TestsFailed | Cause::ExitCode | Cause::OutputLost => FileOutcome::Failed,
+            Cause::WrongFailure => FileOutcome::FailedWrongly,
+            Cause::MissingEvidence => FileOutcome::DidNotRun,
+            Cause::Timeout => FileOutcome::Timeout,
+            Cause::NoResult | Cause::UnknownRunner => FileOutcome::ProtocolFailure,
+            Cause::Signal | Cause::ExitAfterPass => FileOutcome::InfrastructureFailure,
+            Cause::Interrupted => FileOutcome::Interrupted,
+        }
+    }
+}
+
+/// A single run has only the four states, in its reports too.
+impl From<State> for FileOutcome {
+    fn from(state: State) -> FileOutcome {
+        match state {
+            State::RanAndPassed => FileOutcome::Passed,
+            State::RanAndFailed => FileOutcome::Failed,
+            State::RanAndFailedWrongly => FileOutcome::FailedWrongly,
+            State::DidNotRun => FileOutcome::DidNotRun,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,6 +83,9 @@ pub struct FileResult {
     pub cases: Vec<Case>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runner_duration_ms: Option<f64>,
+    /// Its stdout is TAP, which `cases` already tells.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stdout_is_tap: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -64,10 +97,13 @@ pub struct Summary {
     pub jobs: usize,
     pub duration_ms: u64,
     pub totals: Totals,
-    /// The baseline, which holds the sum over all files.
+    /// One for each file that gave a result.
+    #[serde(skip_serializing_if = "Parts::is_empty")]
+    pub parts: Parts,
+    /// What holds for the session as a whole: the cap on skipped tests, and the baseline.
     pub checks: Vec<Check>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub interrupted: Option<String>,
+    pub interrupted: Option<Signal>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
@@ -76,15 +112,7 @@ pub struct Summary {
 pub struct Totals {
     pub files: BTreeMap<FileOutcome, u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tests: Option<TestTotals>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct TestTotals {
-    pub passed: u64,
-    pub failed: u64,
-    pub todo: u64,
-    pub skipped: u64,
+    pub tests: Option<Tally>,
 }
 
 /// A whole session in memory, as the APIs return it.
@@ -122,40 +150,33 @@ impl FileResult {
         let (outcome, message) = match error {
             Error::Interrupted => (FileOutcome::NotStarted, None),
             Error::Limit(limit) => (FileOutcome::ProtocolFailure, Some(limit.clone())),
+            Error::Unreadable(_) => return FileResult::broken(file, Stage::Evidence, error.to_string()),
             _ => return FileResult::broken(file, Stage::Spawn, error.to_string()),
         };
         FileResult { file, outcome, message, ..FileResult::default() }
     }
 
-    pub fn of_run(file: String, Verdict { outcome: result, reported, .. }: Verdict) -> FileResult {
-        let result_missing = result.cause == crate::outcome::Cause::NoResult;
-        let all_green = reported.as_ref().is_some_and(|reported| !reported.shows_failure());
-        let plain = |outcome| FileResult { outcome, ..FileResult::default() };
-        let crash = |message| FileResult::broken(String::new(), Stage::Crash, message);
-        let judged = match (&result.signal, result.state) {
-            _ if result.interrupted.is_some() => plain(FileOutcome::Interrupted),
-            _ if result.killed => plain(FileOutcome::Timeout),
-            (Some(signal), _) => crash(format!("it was killed by {signal}")),
-            _ if result_missing => plain(FileOutcome::ProtocolFailure),
-            (_, State::DidNotRun) => plain(FileOutcome::DidNotRun),
-            (_, State::RanAndPassed) => plain(FileOutcome::Passed),
-            _ if all_green => crash(format!("it exited {} after a result with no failure", result.code)),
-            (_, State::RanAndFailed) => plain(FileOutcome::Failed),
-            (_, State::RanAndFailedWrongly) => plain(FileOutcome::FailedWrongly),
+    pub fn of_job(file: String, verdict: Verdict) -> FileResult {
+        let Outcome { cause, signal, code, .. } = verdict.outcome;
+        let crash = match cause {
+            Cause::Signal => signal.map(|signal| format!("it was killed by {signal}")),
+            Cause::ExitAfterPass => Some(format!("it exited {code} after a result with no failure")),
+            _ => None,
         };
+        let stage = crash.as_ref().map(|_| Stage::Crash);
+        FileResult {
+            outcome: cause.into(),
+            stage,
+            message: crash,
+            ..FileResult::of_single_run(file, verdict)
+        }
+    }
+
+    pub fn of_single_run(file: String, Verdict { outcome: result, reported, .. }: Verdict) -> FileResult {
         let (cases, runner_duration_ms) =
             reported.map(|run| (run.cases, run.duration_ms)).unwrap_or_default();
-        FileResult { file, result: Some(result), cases, runner_duration_ms, ..judged }
-    }
-}
-
-impl Totals {
-    pub(super) fn add_tests(&mut self, tally: Tally) {
-        let TestTotals { passed, failed, todo, skipped } = self.tests.unwrap_or_default();
-        let mut sum = Tally { passed, failed, todo, skipped };
-        sum += tally;
-        let Tally { passed, failed, todo, skipped } = sum;
-        self.tests = Some(TestTotals { passed, failed, todo, skipped });
+        let outcome = result.state.into();
+        FileResult { file, outcome, result: Some(result), cases, runner_duration_ms, ..FileResult::default() }
     }
 }
 
@@ -170,7 +191,7 @@ impl Summary {
 
     pub fn exit_code(&self) -> i64 {
         match (&self.interrupted, self.outcome) {
-            (Some(signal), _) => verdict::exit_code_for_interrupt(signal),
+            (Some(signal), _) => signal.exit_code(),
             (_, FileOutcome::Passed) => 0,
             (_, FileOutcome::Failed) => EXIT_FAILED,
             (_, FileOutcome::FailedWrongly) => EXIT_WRONG_FAILURE,

@@ -1,36 +1,44 @@
-//! A number in the output, held to a floor.
+//! A number in the output, or the number of matches, held to a floor.
 
-use super::{Finding, Seen};
+use super::probe::{Finding, Probe, Setting};
+use super::sighting::{self, Sighting};
 use crate::error::Error;
+use crate::pattern::Goal;
 use crate::spec::{CountBy, PatternSource, Place};
 use crate::words::{counted, quoted_excerpt};
 
-pub fn judge(
-    pattern: &PatternSource,
+pub fn probe(
+    pattern: PatternSource,
     place: Place,
     min: u64,
     by: CountBy,
-    seen: Seen,
-) -> Result<Finding, Error> {
-    let found = seen.found_in(place).unless_given_up(pattern)?;
+    setting: &Setting,
+) -> Result<Box<dyn Probe>, Error> {
+    let goal = if by == CountBy::Matches { Goal::EveryMatch } else { Goal::EveryCount };
+    sighting::probe((pattern, place), goal, setting, move |seen| judge(&seen, min, by))
+}
+
+fn judge(seen: &Sighting, min: u64, by: CountBy) -> Finding {
+    let found = &seen.found;
+    let matches = counted(found.matches, "match");
     let (reading, which) = match by {
-        CountBy::Max => (found.largest, "largest"),
-        CountBy::Sum => (found.largest, "sum"),
+        CountBy::Max => (found.largest.as_ref(), "largest"),
+        CountBy::Sum => (found.largest.as_ref(), "sum"),
         // A match with no number cannot be shown to reach the floor.
-        CountBy::Min => (found.smallest.filter(|_| found.unreadable.is_none()), "smallest"),
+        CountBy::Min => (found.smallest.as_ref().filter(|_| found.unreadable.is_none()), "smallest"),
+        CountBy::Matches => {
+            let detail = if found.matches == 0 { seen.miss("") } else { format!("{matches} (needed {min})") };
+            return Finding {
+                count: Some(found.matches as f64),
+                ..Finding::new(found.matches >= min, detail)
+            };
+        }
     };
     let Some(reading) = reading else {
-        let detail = match found.unreadable {
-            Some(text) => format!("matched {} but no number could be read from it", quoted_excerpt(&text)),
-            None => format!(
-                "nothing in {place} matched {pattern}, so no count was reported at all{}",
-                seen.hint(place)
-            ),
-        };
-        return Ok(Finding::new(false, detail));
+        let detail = found.unreadable.as_deref().map(no_number);
+        return Finding::new(false, detail.unwrap_or_else(|| seen.miss(", so no count was reported at all")));
     };
     let count = if by == CountBy::Sum { found.sum } else { reading.value };
-    let matches = counted(found.matches, "match");
     let source =
         if found.matches == 1 { format!("from {matches}") } else { format!("the {which} of {matches}") };
     let finding = if count >= min as f64 {
@@ -39,5 +47,9 @@ pub fn judge(
         let excerpt = quoted_excerpt(&reading.excerpt);
         Finding::new(false, format!("reported {count}, which is below {min} — {excerpt}, {source}"))
     };
-    Ok(Finding { count: Some(count), ..finding })
+    Finding { count: Some(count), ..finding }
+}
+
+pub fn no_number(matched: &str) -> String {
+    format!("matched {} but no number could be read from it", quoted_excerpt(matched))
 }

@@ -1,74 +1,59 @@
-//! The predicates. Each may look before the run, watch its output, and give a finding after it.
+//! The predicates: what each looks for, and the probe that looks for it.
 
 pub mod baseline;
 mod count;
 mod coverage;
 mod matches;
+mod mentions;
+mod probe;
+mod probes;
+mod sighting;
 mod snapshot;
 mod status;
-mod tests;
-mod watch;
+mod test_rule;
+mod test_sources;
 mod wrote;
 
-use std::path::Path;
-
+pub use probe::{Facts, Finding, Setting};
+pub use probes::{Findings, Probes};
 pub use snapshot::Snapshot;
 #[cfg(test)]
-pub use tests::test_state;
-pub use watch::{Seen, Watch};
+pub use test_rule::test_state;
+pub use test_rule::too_many_skipped;
 
+use self::probe::Probe;
 use crate::error::Error;
-use crate::formats::{TestRun, junit};
-use crate::outcome::{Check, Outcome};
-use crate::spec::Evidence;
+use crate::spec::{CountBy, Evidence, TestRule};
 use crate::words::counted;
-
-/// What a predicate is shown after the run.
-pub struct Facts<'a> {
-    /// So far without checks or a state.
-    pub outcome: &'a Outcome,
-    pub directory: &'a Path,
-    pub keep_cases: bool,
-}
-
-#[derive(Default)]
-pub struct Finding {
-    pub satisfied: bool,
-    pub detail: String,
-    pub weak: bool,
-    pub count: Option<f64>,
-    /// `None` from test evidence means that no valid result came back.
-    pub tests: Option<TestRun>,
-}
-
-impl Finding {
-    fn new(satisfied: bool, detail: impl Into<String>) -> Finding {
-        Finding { satisfied, detail: detail.into(), ..Finding::default() }
-    }
-
-    pub fn check(&self, evidence: &Evidence) -> Check {
-        let weak = self.weak || is_weak(evidence);
-        Check { name: name(evidence), satisfied: self.satisfied, detail: self.detail.clone(), weak }
-    }
-}
 
 /// What is looked for.
 pub fn name(evidence: &Evidence) -> String {
-    let executed = |min: &u64| format!("at least {} executed", counted(*min, "test"));
+    let executed = |rule: &TestRule| {
+        let skipped = rule.max_skipped.map(|most| format!(" and at most {most} skipped")).unwrap_or_default();
+        format!("at least {} executed{skipped}", counted(rule.min, "test"))
+    };
     match evidence {
         Evidence::Matches { pattern, place } => format!("{place} matches {pattern}"),
         Evidence::Rejects { pattern, place } => format!("{place} does not match {pattern}"),
+        Evidence::Count { pattern, place, min, by: CountBy::Matches } => {
+            format!("{place} matches {pattern} at least {}", counted(*min, "time"))
+        }
         Evidence::Count { pattern, place, min, .. } => {
             format!("{place} reports at least {min} via {pattern}")
         }
+        Evidence::Mentions { globs } => format!("output names every file of {}", mentions::shown(globs)),
         Evidence::Wrote { path } => format!("{} was written during the run", path.display()),
+        Evidence::WroteEach { path } => {
+            format!("{} was written for every match of its wildcard", path.display())
+        }
         Evidence::TookAtLeast { ms } => format!("the command took at least {ms}ms"),
         Evidence::Exits { codes } => format!("exit code is one of {}", status::list(codes)),
-        Evidence::Tests { runner: None, min } => executed(min),
-        Evidence::Tests { runner: Some(runner), min } => format!("{runner} reports {}", executed(min)),
-        Evidence::Tap { min } => format!("TAP on stdout reports {}", executed(min)),
-        Evidence::TapFile { path, min } | Evidence::Junit { path, min } => {
-            format!("{} reports {}", path.display(), executed(min))
+        Evidence::Tests { runner: None, rule } => executed(rule),
+        Evidence::Tests { runner: Some(runner), rule } => format!("{runner} reports {}", executed(rule)),
+        Evidence::TestsPattern { pattern, rule } => format!("{pattern} reports {}", executed(rule)),
+        Evidence::Tap { rule } => format!("TAP on stdout reports {}", executed(rule)),
+        Evidence::TapFile { path, rule } | Evidence::Junit { path, rule } => {
+            format!("{} reports {}", path.display(), executed(rule))
         }
         Evidence::Coverage { path } => format!("{} reports a line covered", path.display()),
         Evidence::Custom {} => "a custom predicate holds".into(),
@@ -77,55 +62,28 @@ pub fn name(evidence: &Evidence) -> String {
 
 /// Whether it can hold, by its nature, although no work was done.
 pub fn is_weak(evidence: &Evidence) -> bool {
-    use Evidence::*;
-    matches!(
-        evidence,
-        TookAtLeast { .. }
-            | Exits { .. }
-            | Count { min: 0, .. }
-            | Tests { min: 0, .. }
-            | Tap { min: 0 }
-            | TapFile { min: 0, .. }
-            | Junit { min: 0, .. }
-    )
+    matches!(evidence, Evidence::TookAtLeast { .. } | Evidence::Exits { .. } | Evidence::Count { min: 0, .. })
+        || evidence.test_rule().is_some_and(|rule| rule.min == 0)
 }
 
-/// Refuses a predicate that makes no sense. Patterns and runner names are checked by [`Watch::new`].
-pub fn validate(evidence: &Evidence) -> Result<(), Error> {
-    let problem = match evidence {
-        Evidence::TookAtLeast { ms } if !(ms.is_finite() && *ms >= 0.0) => "a duration cannot be negative",
-        Evidence::Exits { codes } if codes.is_empty() => "the list of exit codes is empty",
-        _ if evidence.written_path().is_some_and(|path| path.as_os_str().is_empty()) => {
-            "the path to be written is empty. Is a variable unset?"
+fn probe_for(evidence: &Evidence, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
+    match evidence.clone() {
+        Evidence::Matches { pattern, place } => matches::expected(pattern, place, setting),
+        Evidence::Rejects { pattern, place } => matches::rejected(pattern, place, setting),
+        Evidence::Count { pattern, place, min, by } => count::probe(pattern, place, min, by, setting),
+        Evidence::Mentions { globs } => mentions::probe(globs, setting),
+        Evidence::Wrote { path } => wrote::any(path, setting),
+        Evidence::WroteEach { path } => wrote::each(path, setting),
+        Evidence::TookAtLeast { ms } => status::took_at_least(ms),
+        Evidence::Exits { codes } => status::exits(codes),
+        Evidence::Tests { runner, rule } => test_sources::runner(runner, &rule, setting),
+        Evidence::TestsPattern { pattern, rule } => test_sources::pattern(pattern, &rule, setting),
+        Evidence::Tap { rule } => test_sources::tap_on_stdout(&rule, setting),
+        Evidence::TapFile { path, rule } => test_sources::tap_files(path, &rule, setting),
+        Evidence::Junit { path, rule } => test_sources::junit_files(path, &rule, setting),
+        Evidence::Coverage { path } => coverage::probe(path, setting),
+        Evidence::Custom {} => {
+            Ok(Box::new(|_| Finding { is_custom: true, ..Finding::new(false, "it gave no answer") }))
         }
-        _ => return Ok(()),
-    };
-    Err(Error::invalid(problem))
-}
-
-/// Blocks on the file system.
-pub fn before(evidence: &Evidence, directory: &Path) -> Snapshot {
-    evidence.written_path().map(|path| Snapshot::take(path, directory)).unwrap_or_default()
-}
-
-/// Blocks on the file system, for evidence that has a written path.
-pub fn after(evidence: &Evidence, before: &Snapshot, seen: Seen, facts: &Facts) -> Result<Finding, Error> {
-    let changes = |path| before.changes(path, facts.directory);
-    Ok(match evidence {
-        Evidence::Matches { pattern, place } => matches::expected(pattern, *place, seen)?,
-        Evidence::Rejects { pattern, place } => matches::rejected(pattern, *place, seen)?,
-        Evidence::Count { pattern, place, min, by } => count::judge(pattern, *place, *min, *by, seen)?,
-        Evidence::Wrote { path } => wrote::judge(path, &changes(path)),
-        Evidence::TookAtLeast { ms } => status::took_at_least(*ms, facts.outcome),
-        Evidence::Exits { codes } => status::exits(codes, facts.outcome),
-        Evidence::Tests { runner, min } => tests::from_runner(runner.as_deref(), *min, seen, facts),
-        Evidence::Tap { min } => tests::from_tap(*min, seen, facts),
-        Evidence::TapFile { path, min } => {
-            tests::from_files(path, &changes(path), tests::read_tap, *min, facts)
-        }
-        Evidence::Junit { path, min } => tests::from_files(path, &changes(path), junit::read, *min, facts),
-        Evidence::Coverage { path } => coverage::judge(path, &changes(path), facts.directory),
-        // The run asks the host, and puts its answer in this one's place.
-        Evidence::Custom {} => Finding::new(false, "it gave no answer"),
-    })
+    }
 }

@@ -1,13 +1,15 @@
 //! Tells the files that a run wrote from those that were already there.
 
 use std::collections::BTreeMap;
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use crate::paths::PathPattern;
+use super::probe::Setting;
+use crate::file_status::{COARSE_TICK, Kind, Status};
+use crate::paths::{PathPattern, Unreadable};
 
 /// Content is read only to catch a writer that restores the modification time, as `cp -p` does.
 /// Past these sizes, a file's status has to do.
@@ -15,23 +17,23 @@ const HASHED_FILE_BYTES: u64 = 8 << 20;
 const HASHED_TOTAL_BYTES: u64 = 32 << 20;
 /// Charged for each file, so that opening thousands of tiny ones is bounded too.
 const OPENING_COST_BYTES: u64 = 8 * 1024;
-/// File times advance in ticks: the kernel's, or on FAT and some network file systems two seconds.
-const FINE_TICK: Duration = Duration::from_millis(if cfg!(windows) { 17 } else { 11 });
-const COARSE_TICK: Duration = Duration::from_secs(2);
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Snapshot(BTreeMap<String, Stamp>);
 
 #[derive(Serialize, Deserialize)]
-struct Stamp {
-    size: u64,
-    modified: Duration,
-    identity: u64,
+pub struct Snapshot {
+    taken_at: SystemTime,
+    /// The path was there as it was typed, and so is no glob even if it has since gone.
+    is_literal: bool,
+    files: BTreeMap<String, Earlier>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Earlier {
+    status: Status,
     digest: Option<[u8; 32]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Change {
+pub enum Writing {
     Created,
     Changed { old_size: u64 },
     RewrittenAlike,
@@ -40,15 +42,19 @@ pub enum Change {
 
 pub struct Written {
     pub path: PathBuf,
-    pub change: Change,
+    pub how: Writing,
     pub size: u64,
     pub is_regular: bool,
 }
 
-pub struct Changes {
+/// What became of the files that a path names.
+pub struct Aftermath {
+    pub typed: PathBuf,
+    pub directory: PathBuf,
+    pub pattern: PathPattern,
+    pub began: SystemTime,
     pub written: Vec<Written>,
     pub stale: Vec<PathBuf>,
-    pub is_glob: bool,
     pub is_directory: bool,
     pub existed: bool,
 }
@@ -58,89 +64,99 @@ fn key(path: &Path) -> String {
     path.as_os_str().as_encoded_bytes().escape_ascii().to_string()
 }
 
-fn statuses(pattern: &PathPattern, directory: &Path) -> impl Iterator<Item = (PathBuf, Metadata)> {
-    pattern
-        .files()
-        .unwrap_or_default()
-        .into_iter()
-        .filter_map(move |path| directory.join(&path).metadata().ok().map(|m| (path, m)))
+fn statuses(pattern: &PathPattern, directory: &Path) -> Result<Vec<(PathBuf, Status)>, Unreadable> {
+    let status = |path: PathBuf| {
+        let status = Unreadable::unless_missing(&path, Status::of_target(&directory.join(&path)));
+        status.map(|status| status.map(|status| (path, status))).transpose()
+    };
+    pattern.files()?.into_iter().filter_map(status).collect()
+}
+
+impl Default for Snapshot {
+    fn default() -> Snapshot {
+        Snapshot { taken_at: SystemTime::now(), is_literal: false, files: BTreeMap::new() }
+    }
 }
 
 impl Snapshot {
-    pub fn take(typed: &Path, directory: &Path) -> Snapshot {
+    pub fn take(typed: &Path, Setting { directory, listings, .. }: &Setting) -> Result<Snapshot, Unreadable> {
+        let pattern = PathPattern::new(typed, directory).listed_through(listings);
+        let mut snapshot = Snapshot { is_literal: !pattern.is_glob(), ..Snapshot::default() };
         let (mut budget, mut wait) = (HASHED_TOTAL_BYTES, Duration::ZERO);
-        let mut stamps = BTreeMap::new();
-        for (path, status) in statuses(&PathPattern::new(typed, directory), directory) {
-            let mut stamp = Stamp::of(&status);
-            if let Some(left) = budget.checked_sub(stamp.size.saturating_add(OPENING_COST_BYTES)) {
-                stamp.digest = digest(&directory.join(&path), &status);
-                budget = if stamp.digest.is_some() { left } else { budget };
-            }
-            wait = wait.max(stamp.rest_of_tick());
-            stamps.insert(key(&path), stamp);
+        for (path, status) in statuses(&pattern, directory)? {
+            let left = budget.checked_sub(status.size.saturating_add(OPENING_COST_BYTES));
+            let digest = left.and_then(|_| digest(&directory.join(&path), &status));
+            budget = left.filter(|_| digest.is_some()).unwrap_or(budget);
+            wait = wait.max(rest_of_tick(&status));
+            snapshot.files.insert(key(&path), Earlier { status, digest });
         }
         // A rewrite within the tick of the last one would leave the time as it is.
         std::thread::sleep(wait);
-        Snapshot(stamps)
+        Ok(snapshot)
     }
 
-    pub fn changes(&self, typed: &Path, directory: &Path) -> Changes {
-        let existed_as_typed = self.0.contains_key(&key(typed));
+    pub fn aftermath(&self, typed: PathBuf, setting: Setting) -> Result<Aftermath, Unreadable> {
+        let Setting { directory, listings, .. } = setting;
         let pattern =
-            if existed_as_typed { PathPattern::literal } else { PathPattern::new }(typed, directory);
+            if self.is_literal { PathPattern::literal } else { PathPattern::new }(&typed, &directory);
+        let pattern = pattern.listed_through(&listings);
         let (mut written, mut stale) = (Vec::new(), Vec::new());
-        for (path, status) in statuses(&pattern, directory) {
-            let change = match self.0.get(&key(&path)) {
-                Some(before) => before.change(&directory.join(&path), &status),
-                None => Some(Change::Created),
+        for (path, status) in statuses(&pattern, &directory)? {
+            let how = match self.files.get(&key(&path)) {
+                Some(earlier) => earlier.writing(&directory.join(&path), &status),
+                None => Some(Writing::Created),
             };
-            match change {
-                Some(change) => {
-                    written.push(Written { path, change, size: status.len(), is_regular: status.is_file() })
+            match how {
+                Some(how) => {
+                    written.push(Written { path, how, size: status.size, is_regular: is_regular(&status) })
                 }
                 None => stale.push(path),
             }
         }
-        let is_directory = directory.join(typed).is_dir();
-        Changes { written, stale, is_glob: pattern.is_glob(), is_directory, existed: !self.0.is_empty() }
+        let (is_directory, existed) = (directory.join(&typed).is_dir(), !self.files.is_empty());
+        Ok(Aftermath {
+            typed,
+            directory,
+            pattern,
+            began: self.taken_at,
+            written,
+            stale,
+            is_directory,
+            existed,
+        })
     }
 }
 
-impl Stamp {
-    fn of(status: &Metadata) -> Stamp {
-        #[cfg(unix)]
-        let identity = std::os::unix::fs::MetadataExt::ino(status);
-        #[cfg(windows)]
-        let identity = std::os::windows::fs::MetadataExt::creation_time(status);
-        let modified = status.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        Stamp { size: status.len(), modified: modified.unwrap_or_default(), identity, digest: None }
-    }
+/// Only the modification time is compared. One in the future differs from any that a write would give.
+fn rest_of_tick(status: &Status) -> Duration {
+    let settled = Status { changed_ns: status.modified_ns, ..*status }.settles_at();
+    settled.duration_since(SystemTime::now()).ok().filter(|wait| *wait <= COARSE_TICK).unwrap_or_default()
+}
 
-    fn rest_of_tick(&self) -> Duration {
-        let tick = if self.modified.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        now.checked_sub(self.modified).map_or(Duration::ZERO, |age| tick.saturating_sub(age))
-    }
-
+impl Earlier {
     /// The status-change time is not used: chmod moves it too.
-    fn change(&self, path: &Path, status: &Metadata) -> Option<Change> {
-        let now = Stamp::of(status);
-        let changed = Change::Changed { old_size: self.size };
-        if now.size != self.size {
+    fn writing(&self, path: &Path, now: &Status) -> Option<Writing> {
+        let before = &self.status;
+        let changed = Writing::Changed { old_size: before.size };
+        if now.size != before.size {
             return Some(changed);
         }
-        let touched = (now.modified, now.identity) != (self.modified, self.identity);
-        match self.digest.and_then(|before| Some(before == digest(path, status)?)) {
+        let touched = (now.modified_ns, now.inode) != (before.modified_ns, before.inode);
+        match self.digest.and_then(|before| Some(before == digest(path, now)?)) {
             Some(false) => Some(changed),
-            Some(true) => touched.then_some(Change::RewrittenAlike),
-            None => touched.then_some(Change::Rewritten),
+            Some(true) => touched.then_some(Writing::RewrittenAlike),
+            None => touched.then_some(Writing::Rewritten),
         }
     }
 }
 
-/// Only a regular file is opened: a FIFO would block.
-fn digest(path: &Path, status: &Metadata) -> Option<[u8; 32]> {
-    let file = (status.is_file() && status.len() <= HASHED_FILE_BYTES).then(|| File::open(path).ok())??;
+fn is_regular(status: &Status) -> bool {
+    matches!(status.kind, Kind::File | Kind::Executable)
+}
+
+/// Only a regular file is opened: a FIFO would block. Without a digest, a write can only be missed.
+fn digest(path: &Path, status: &Status) -> Option<[u8; 32]> {
+    let file = (is_regular(status) && status.size <= HASHED_FILE_BYTES).then(|| File::open(path).ok())??;
     let mut hasher = blake3::Hasher::new();
     hasher.update_reader(std::io::Read::take(file, HASHED_FILE_BYTES)).ok()?;
     Some(hasher.finalize().into())
@@ -152,10 +168,11 @@ mod tests {
 
     #[test]
     fn the_wait_outlasts_the_tick_that_the_files_time_suggests() {
-        let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap();
-        let wait_after = |modified| Stamp { size: 0, modified, identity: 0, digest: None }.rest_of_tick();
+        let now = || SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap();
+        let wait_after = |modified| rest_of_tick(&Status::stamped(modified, modified));
         let whole_second = Duration::from_secs(now().as_secs());
         assert!(wait_after(whole_second) + now() >= whole_second + COARSE_TICK);
-        assert!(wait_after(whole_second + Duration::from_nanos(1)) <= FINE_TICK);
+        assert!(wait_after(whole_second + Duration::from_nanos(1)) < Duration::from_millis(100));
+        assert_eq!(wait_after(whole_second + Duration::from_secs(60)), Duration::ZERO);
     }
 }

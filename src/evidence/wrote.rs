@@ -1,42 +1,121 @@
-//! A file that the run must write. The predicates that read reports build on it.
+//! Files that the run must write. The predicates that read reports build on this.
 
+use std::collections::HashSet;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Finding;
-use super::snapshot::{Change, Changes, Written};
-use crate::words::{counted, listed};
+use super::probe::{Facts, Finding, Probe, Setting};
+use super::snapshot::{Aftermath, Snapshot, Writing, Written};
+use crate::error::Error;
+use crate::paths::PathPattern;
+use crate::words::{counted, listed, listed_up_to};
 
-pub fn judge(typed: &Path, changes: &Changes) -> Finding {
-    let detail = match &changes.written[..] {
-        [] => return Finding::new(false, nothing_written(typed, changes)),
-        [only] => describe(only),
-        several => {
-            let names = listed(several.iter().map(|file| file.path.display()));
-            format!("{} were written: {names}", counted(several.len() as u64, "file"))
-        }
-    };
-    let weak = changes.written.iter().all(|file| file.size == 0);
-    Finding { weak, ..Finding::new(true, if weak { detail + ", but empty" } else { detail }) }
+const DIRECTORIES_NAMED: usize = 20;
+
+struct Watching<Judge> {
+    typed: PathBuf,
+    setting: Setting,
+    before: Snapshot,
+    judge: Judge,
 }
 
-fn describe(Written { path, change, size, .. }: &Written) -> String {
-    let path = path.display();
-    match change {
-        Change::Created => format!("{path} was created ({size} bytes)"),
-        Change::Changed { old_size } => format!("{path} changed ({old_size} -> {size} bytes)"),
-        Change::RewrittenAlike => format!("{path} was rewritten with the same content"),
-        Change::Rewritten => format!("{path} was rewritten ({size} bytes)"),
+pub fn probe(
+    typed: PathBuf,
+    setting: &Setting,
+    judge: impl FnOnce(Aftermath, Facts) -> Result<Finding, Error> + Send + 'static,
+) -> Result<Box<dyn Probe>, Error> {
+    if typed.as_os_str().is_empty() {
+        return Err(Error::invalid("the path to be written is empty. Is a variable unset?"));
+    }
+    Ok(Box::new(Watching { typed, setting: setting.clone(), before: Snapshot::default(), judge }))
+}
+
+impl<Judge: FnOnce(Aftermath, Facts) -> Result<Finding, Error> + Send> Probe for Watching<Judge> {
+    fn start(&mut self) -> Result<(), Error> {
+        self.before = Snapshot::take(&self.typed, &self.setting)?;
+        Ok(())
+    }
+
+    fn snapshot(&mut self) -> Option<&mut Snapshot> {
+        Some(&mut self.before)
+    }
+
+    fn finish(self: Box<Self>, facts: Facts) -> Result<Finding, Error> {
+        (self.judge)(self.before.aftermath(self.typed, self.setting)?, facts)
     }
 }
 
-fn nothing_written(typed: &Path, changes: &Changes) -> String {
-    let typed = typed.display();
+pub fn any(path: PathBuf, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
+    probe(path, setting, |aftermath, _| {
+        let detail = match &aftermath.written[..] {
+            [] => return Ok(Finding::new(false, nothing_written(&aftermath))),
+            [only] => describe(only),
+            several => {
+                let names = listed(several.iter().map(|file| file.path.display()));
+                format!("{} were written: {names}", counted(several.len() as u64, "file"))
+            }
+        };
+        Ok(unless_empty(&aftermath, detail))
+    })
+}
+
+pub fn each(path: PathBuf, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
+    if !PathPattern::has_wildcard_level(&path) {
+        return Err(Error::invalid(format!(
+            "{} has no wildcard that stands for directories, as the * in 'packages/*/dist' does",
+            path.display()
+        )));
+    }
+    probe(path, setting, |aftermath, _| {
+        let covered: HashSet<_> = aftermath.written.iter().flat_map(|file| file.path.ancestors()).collect();
+        let spelled = |name| aftermath.typed.iter().any(|part| part == name);
+        // As in a shell, a wildcard leaves out hidden names.
+        let mut admits = |path: &Path, _| {
+            path.file_name().is_some_and(|name| {
+                let is_foreign = name == "node_modules" || name.as_encoded_bytes().starts_with(b".");
+                !is_foreign || spelled(name.to_owned())
+            })
+        };
+        let (mut missing, mut wanted) = (Vec::<PathBuf>::new(), 0);
+        for level in aftermath.pattern.wildcard_levels() {
+            let found = level.matches(&mut admits)?;
+            wanted = found.len() as u64;
+            let named: HashSet<_> = missing.iter().cloned().collect();
+            let is_news =
+                |path: &PathBuf| !covered.contains(&**path) && !path.ancestors().any(|up| named.contains(up));
+            missing.extend(found.into_iter().map(|found| found.path).filter(is_news));
+        }
+        let names = listed_up_to(DIRECTORIES_NAMED, missing.iter().map(|path| path.display()));
+        Ok(match (missing.len(), wanted) {
+            (0, 0) => Finding::new(false, "its wildcard matched no directory"),
+            (0, _) => unless_empty(&aftermath, format!("written for all of {}", counted(wanted, "match"))),
+            _ => Finding::new(false, format!("not written for {names}")),
+        })
+    })
+}
+
+fn unless_empty(aftermath: &Aftermath, detail: String) -> Finding {
+    let is_empty = aftermath.written.iter().all(|file| file.size == 0);
+    Finding::new(true, if is_empty { detail + ", but empty" } else { detail }).weak_if(is_empty)
+}
+
+fn describe(Written { path, how, size, .. }: &Written) -> String {
+    let path = path.display();
+    match how {
+        Writing::Created => format!("{path} was created ({size} bytes)"),
+        Writing::Changed { old_size } => format!("{path} changed ({old_size} -> {size} bytes)"),
+        Writing::RewrittenAlike => format!("{path} was rewritten with the same content"),
+        Writing::Rewritten => format!("{path} was rewritten ({size} bytes)"),
+    }
+}
+
+fn nothing_written(aftermath: &Aftermath) -> String {
+    let typed = aftermath.typed.display();
     let warning = "a stale artefact from an earlier run looks exactly like this";
-    match &changes.stale[..] {
-        [] if changes.is_directory => format!("{typed} holds no file"),
-        [] if changes.is_glob => format!("{typed} matched no file"),
-        [] if changes.existed => format!("{typed} existed before the run and is gone"),
+    match &aftermath.stale[..] {
+        [] if aftermath.is_directory => format!("{typed} holds no file"),
+        [] if aftermath.pattern.is_glob() => format!("{typed} matched no file"),
+        [] if aftermath.existed => format!("{typed} existed before the run and is gone"),
         [] => format!("{typed} was never created"),
         [only] => format!("{} is byte for byte what it was before the run — {warning}", only.display()),
         several => format!(
@@ -48,17 +127,15 @@ fn nothing_written(typed: &Path, changes: &Changes) -> String {
 
 /// Gives `read` each report that this run wrote. The error is a finding's detail.
 pub fn read_each(
-    typed: &Path,
-    changes: &Changes,
-    directory: &Path,
+    aftermath: &Aftermath,
     mut read: impl FnMut(&Path, File) -> Result<(), String>,
 ) -> Result<(), String> {
-    if changes.written.is_empty() {
-        return Err(nothing_written(typed, changes));
+    if aftermath.written.is_empty() {
+        return Err(nothing_written(aftermath));
     }
-    changes.written.iter().try_for_each(|Written { path, is_regular, .. }| {
+    aftermath.written.iter().try_for_each(|Written { path, is_regular, .. }| {
         let opened = match is_regular {
-            true => File::open(directory.join(path)).map_err(|error| error.to_string()),
+            true => File::open(aftermath.directory.join(path)).map_err(|error| error.to_string()),
             false => Err("it is not a regular file".into()),
         };
         opened.and_then(|file| read(path, file)).map_err(|cause| format!("{}: {cause}", path.display()))
@@ -66,14 +143,13 @@ pub fn read_each(
 }
 
 /// Which reports a detail was drawn from, as the end of its sentence.
-pub fn sources(changes: &Changes) -> String {
+pub fn sources(Aftermath { pattern, is_directory, written, stale, .. }: &Aftermath) -> String {
     let mut words = String::new();
-    if changes.is_glob || changes.is_directory {
-        words += &format!(", in {}", counted(changes.written.len() as u64, "report"));
+    if pattern.is_glob() || *is_directory {
+        words += &format!(", in {}", counted(written.len() as u64, "report"));
     }
-    if !changes.stale.is_empty() {
-        words +=
-            &format!("; stale and not counted: {}", listed(changes.stale.iter().map(|path| path.display())));
+    if !stale.is_empty() {
+        words += &format!("; stale and not counted: {}", listed(stale.iter().map(|path| path.display())));
     }
     words
 }

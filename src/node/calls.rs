@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
@@ -15,6 +17,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::oneshot;
 
 use crate::api::{self, Caller, Request};
+use crate::blocking::no_thread;
 use crate::error::Error;
 use crate::process::{Control, Interrupt};
 use crate::spec::{Input, Reply};
@@ -52,9 +55,11 @@ fn runtime() -> std::result::Result<&'static Runtime, Error> {
     }
     let mut builder = Builder::new_multi_thread();
     builder.worker_threads(WORKERS).enable_all().thread_name("didrun-worker");
-    // Without pidfd every run waits on a blocking thread, so a cap would be a cap on runs.
-    builder.max_blocking_threads(1 << 20).thread_keep_alive(Duration::from_millis(100));
-    let runtime = builder.build().map_err(Error::io("start"))?;
+    builder.thread_keep_alive(Duration::from_millis(100));
+    // Short of threads, tokio panics.
+    let built = std::panic::catch_unwind(AssertUnwindSafe(|| builder.build()));
+    let runtime =
+        built.unwrap_or_else(|_| Err(no_thread(ErrorKind::WouldBlock.into()))).map_err(Error::io("start"))?;
     Ok(RUNTIME.get_or_init(|| runtime))
 }
 

@@ -7,8 +7,10 @@ use memchr::{memchr, memrchr};
 use regex::Regex;
 use regex_automata::Input;
 use regex_syntax::ast::ErrorKind;
+use regex_syntax::hir::{Hir, HirKind};
 
 use super::linear::Linear;
+use super::reach::Reach;
 use super::shape::Shape;
 
 /// For one search. Moving on to the next starting point counts too, so it is well above a window's length.
@@ -16,9 +18,31 @@ const BACKTRACK_LIMIT: usize = 20_000_000;
 
 pub type Fold = fn(char) -> char;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    /// One match is enough, and to miss one is only a false alarm.
+    FirstMatch,
+    /// One match is enough, and to miss one would be a false pass.
+    AnyMatch,
+    EveryMatch,
+    /// The number in every match.
+    EveryCount,
+    /// The number in every group of every match.
+    EveryGroup,
+}
+
+impl Goal {
+    pub(super) fn wants_every_match(self) -> bool {
+        matches!(self, Goal::EveryMatch | Goal::EveryCount | Goal::EveryGroup)
+    }
+}
+
 pub struct Engine {
     kind: Kind,
     pub shape: Shape,
+    pub reach: Reach,
+    /// Of each group in the source that it was given, in order.
+    pub group_names: Vec<Option<String>>,
 }
 
 enum Kind {
@@ -34,6 +58,8 @@ pub struct Hit {
     pub whole: Range<usize>,
     /// The first group that took part; the whole match if the pattern has none.
     pub capture: Option<Range<usize>>,
+    /// All of them, in order. Empty unless the goal is [`Goal::EveryGroup`].
+    pub groups: Vec<Option<Range<usize>>>,
 }
 
 pub struct Exhausted;
@@ -43,9 +69,11 @@ impl Engine {
     pub fn new(source: &str, fold: Option<Fold>) -> Result<Engine, String> {
         match regex_syntax::parse(source) {
             Ok(tree) => {
-                let shape = Shape::of_linear(&tree);
+                let (shape, reach, mut group_names) =
+                    (Shape::of_linear(&tree), Reach::of_linear(&tree), Vec::new());
+                name_groups(&tree, &mut group_names);
                 let regex = Linear::new(tree).ok_or("it is too large once compiled")?;
-                Ok(Engine { kind: Kind::Linear(regex), shape })
+                Ok(Engine { kind: Kind::Linear(regex), shape, reach, group_names })
             }
             // The other engine would quietly swap the bounds of `a{2,1}`.
             Err(regex_syntax::Error::Parse(e)) if *e.kind() == ErrorKind::RepetitionCountInvalid => {
@@ -70,7 +98,9 @@ impl Engine {
         let tree = Expr::parse_tree(source).map_err(|error| error.to_string())?.expr;
         let shape = Shape::of_backtracking(&tree, regex.is_match("").unwrap_or(false));
         let sieve = Regex::new(&shape.sieve(&tree)).ok();
-        Ok(Engine { kind: Kind::Backtracking { regex: Box::new(regex), sieve }, shape })
+        let group_names = regex.capture_names().skip(1).map(|name| name.map(String::from)).collect();
+        let kind = Kind::Backtracking { regex: Box::new(regex), sieve };
+        Ok(Engine { kind, shape, reach: Reach::of_backtracking(&tree), group_names })
     }
 
     pub fn backtracks(&self) -> bool {
@@ -90,28 +120,35 @@ impl Engine {
         text: &str,
         is_ascii: bool,
         from: usize,
-        with_capture: bool,
+        goal: Goal,
         mut on_hit: impl FnMut(Hit) -> ControlFlow<()>,
     ) -> Result<(), Exhausted> {
         match &self.kind {
             Kind::Linear(regex) => {
                 let regex = regex.for_text(is_ascii).ok_or(Exhausted)?;
-                let mut groups = (with_capture && regex.captures_len() > 1).then(|| regex.create_captures());
+                let mut groups = (matches!(goal, Goal::EveryCount | Goal::EveryGroup)
+                    && regex.captures_len() > 1)
+                    .then(|| regex.create_captures());
                 let _ = walk(text, from..text.len(), &mut on_hit, |at| {
                     let input = Input::new(text).range(at..);
                     let Some(groups) = &mut groups else {
                         return Ok(regex.search(&input).map(|found| Hit::whole(found.range())));
                     };
                     regex.search_captures(&input, groups);
-                    let mut taken = groups.iter().flatten().map(|group| group.range());
-                    Ok(taken.next().map(|whole| Hit { whole, capture: taken.next() }))
+                    Ok(Hit::of(groups.iter().map(|group| group.map(|group| group.range())), goal))
                 })?;
             }
             Kind::Backtracking { regex, sieve } => {
                 let mut next = from;
                 while let Some(region) = self.next_region(sieve.as_ref(), text, next) {
                     next = region.end + 1;
-                    let find = |at| backtrack(regex, RegexInput::new(text).range(at..region.end));
+                    let find = |at| {
+                        let input = RegexInput::new(text).range(at..region.end);
+                        let groups = regex.captures_input(input).map_err(|_| Exhausted)?;
+                        Ok(groups.and_then(|groups| {
+                            Hit::of(groups.iter().map(|group| group.map(|group| group.range())), goal)
+                        }))
+                    };
                     if walk(text, region.clone(), &mut on_hit, find)?.is_break() {
                         break;
                     }
@@ -138,17 +175,27 @@ impl Engine {
 
 impl Hit {
     fn whole(range: Range<usize>) -> Hit {
-        Hit { capture: Some(range.clone()), whole: range }
+        Hit { capture: Some(range.clone()), whole: range, groups: Vec::new() }
+    }
+
+    /// From the whole match, followed by each group.
+    fn of(mut spans: impl Iterator<Item = Option<Range<usize>>>, goal: Goal) -> Option<Hit> {
+        let whole = spans.next()??;
+        let mut groups = spans.peekable();
+        Some(match groups.peek() {
+            None => Hit::whole(whole),
+            Some(_) if goal == Goal::EveryGroup => Hit { whole, capture: None, groups: groups.collect() },
+            Some(_) => Hit { whole, capture: groups.flatten().next(), groups: Vec::new() },
+        })
     }
 }
 
-fn backtrack(regex: &fancy_regex::Regex, input: RegexInput<str>) -> Result<Option<Hit>, Exhausted> {
-    let Some(groups) = regex.captures_input(input).map_err(|_| Exhausted)? else { return Ok(None) };
-    let mut taken = groups.iter().flatten().map(|group| group.range());
-    Ok(taken.next().map(|whole| match groups.len() {
-        1 => Hit::whole(whole),
-        _ => Hit { whole, capture: taken.next() },
-    }))
+fn name_groups(tree: &Hir, names: &mut Vec<Option<String>>) {
+    if let HirKind::Capture(group) = tree.kind() {
+        names.resize(names.len().max(group.index as usize), None);
+        names[group.index as usize - 1] = group.name.as_deref().map(String::from);
+    }
+    tree.kind().subs().iter().for_each(|part| name_groups(part, names));
 }
 
 fn walk(

@@ -20,9 +20,12 @@ impl Exact {
         Exact { source, fold, disputed, finds_disputed: OnceLock::new(), engine: OnceLock::new() }
     }
 
-    pub fn needed_for(&self, text: &str) -> Option<&Engine> {
+    pub fn is_needed_for(&self, text: &str) -> bool {
         let finder = || self.finds_disputed.get_or_init(|| Regex::new(self.disputed).ok()).as_ref();
-        let needed = !text.is_ascii() && finder()?.is_match(text);
-        needed.then(|| self.engine.get_or_init(|| Engine::new(&self.source, self.fold).ok()).as_ref())?
+        !text.is_ascii() && finder().is_none_or(|finder| finder.is_match(text))
+    }
+
+    pub fn engine(&self) -> Option<&Engine> {
+        self.engine.get_or_init(|| Engine::new(&self.source, self.fold).ok()).as_ref()
     }
 }

@@ -4,10 +4,12 @@ mod charset;
 mod cursor;
 mod engine;
 mod exact;
+mod found;
 mod javascript;
 mod linear;
 mod number;
 mod python;
+mod reach;
 mod scanner;
 mod search;
 mod shape;
@@ -15,8 +17,9 @@ mod utf16;
 
 use std::sync::{Arc, Mutex};
 
-pub use scanner::Scanner;
-pub use search::{Found, Goal, Reading};
+pub use engine::Goal;
+pub use found::{Found, Reading};
+pub use scanner::{OutOfTime, Scanner};
 
 use crate::error::Error;
 use crate::spec::{Dialect, PatternSource};
@@ -32,6 +35,8 @@ pub struct Pattern {
     source: PatternSource,
     engine: Engine,
     exact: Option<Exact>,
+    /// Of each group, in order.
+    group_names: Vec<Option<String>>,
     /// It sees a character outside the BMP as two, like a RegExp without the `u` flag.
     sees_utf16: bool,
 }
@@ -73,11 +78,18 @@ impl Pattern {
         Ok(pattern)
     }
 
+    pub fn has_group(&self, name: &str) -> bool {
+        self.group_names.iter().flatten().any(|known| known == name)
+    }
+
     fn translate(pattern: &PatternSource) -> Result<Pattern, String> {
         let PatternSource { source, flags, dialect } = pattern;
-        let (engine, exact) = match dialect {
+        let (engine, exact, group_names) = match dialect {
             Dialect::Text => match Engine::new(&format!("(?m){source}"), None) {
-                Ok(engine) => (engine, None),
+                Ok(mut engine) => {
+                    let names = std::mem::take(&mut engine.group_names);
+                    (engine, None, names)
+                }
                 // Python's syntax is the last resort, for the likes of `[^[]` that worked in 0.1.6.
                 Err(cause) => python::compile(source, "m").map_err(|_| cause)?,
             },
@@ -85,13 +97,20 @@ impl Pattern {
             Dialect::JavaScript => javascript::compile(source, flags)?,
         };
         let sees_utf16 = *dialect == Dialect::JavaScript && !flags.contains(['u', 'v']);
-        Ok(Pattern { source: pattern.clone(), engine, exact, sees_utf16 })
+        Ok(Pattern { source: pattern.clone(), engine, exact, group_names, sees_utf16 })
     }
 
-    fn engine_for(&self, text: &str) -> &Engine {
-        self.exact.as_ref().and_then(|exact| exact.needed_for(text)).unwrap_or(&self.engine)
+    /// `None` if the text needs the exact translation, and that cannot be compiled.
+    fn engine_for(&self, text: &str) -> Option<&Engine> {
+        match self.exact.as_ref().filter(|exact| exact.is_needed_for(text)) {
+            Some(exact) => exact.engine(),
+            None => Some(&self.engine),
+        }
     }
 }
+
+/// What a translator gives: the quick engine, the exact one if it differs, and the name of each group.
+type Compiled = (Engine, Option<Exact>, Vec<Option<String>>);
 
 #[cfg(test)]
 mod tests;

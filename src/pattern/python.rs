@@ -1,5 +1,6 @@
 //! Rewrites a pattern of Python's `re` for our engines.
 
+use super::Compiled;
 use super::charset::{self, Set};
 use super::cursor::{Cursor, MAX_NESTING, control_escape, spell_repetition};
 use super::engine::Engine;
@@ -8,18 +9,24 @@ use super::exact::Exact;
 /// Word characters to our engines' `\b` but not to Python's, such as combining marks, or the reverse.
 const DISPUTED: &str = r"[\w~~[\pL\pN_]]";
 
-pub fn compile(source: &str, flags: &str) -> Result<(Engine, Option<Exact>), String> {
+pub fn compile(source: &str, flags: &str) -> Result<Compiled, String> {
     let has_boundary = source.contains(r"\b") || source.contains(r"\B");
     let exact = has_boundary.then(|| translate(source, flags, true)).transpose()?;
-    let quick = Engine::new(&translate(source, flags, false)?, Some(lower_case))?;
-    Ok((quick, exact.map(|source| Exact::new(source, Some(lower_case), DISPUTED))))
+    let (quick, names) = translate(source, flags, false)?;
+    let names = names.into_iter().map(|name| (!name.is_empty()).then(|| name.into())).collect();
+    let exact = exact.map(|(source, _)| Exact::new(source, Some(lower_case), DISPUTED));
+    Ok((Engine::new(&quick, Some(lower_case))?, exact, names))
 }
 
-fn translate(source: &str, flags: &str, exact: bool) -> Result<String, String> {
+fn translate<'a>(source: &'a str, flags: &str, exact: bool) -> Result<(String, Vec<&'a str>), String> {
     let mut translator =
         Translator { cursor: Cursor { rest: source }, flags: flags.into(), names: Vec::new(), exact };
     let pattern = translator.alternatives(0)?;
-    if translator.cursor.rest.is_empty() { Ok(pattern) } else { Err("a ) has no (".into()) }
+    if translator.cursor.rest.is_empty() {
+        Ok((pattern, translator.names))
+    } else {
+        Err("a ) has no (".into())
+    }
 }
 
 fn lower_case(character: char) -> char {
@@ -201,7 +208,15 @@ impl Translator<'_> {
         match (self.flags.contains('i'), self.flags.contains('a')) {
             (false, _) => set,
             (true, true) => charset::with_cases_where(set, |a, b| a.is_ascii() && b.is_ascii()),
-            (true, false) => charset::with_all_cases(set),
+            (true, false) => {
+                // To `re`, the dotted and dotless Turkish letters are cases of i too.
+                let mut set = charset::with_all_cases(set);
+                let letters = ['i', 'I', '\u{130}', '\u{131}'];
+                if letters.iter().any(|letter| charset::contains(&set, *letter)) {
+                    letters.into_iter().for_each(|letter| set.union(&charset::single(letter)));
+                }
+                set
+            }
         }
     }
 }

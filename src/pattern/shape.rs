@@ -8,8 +8,8 @@ pub struct Shape {
     pub spans_lines: bool,
     /// It tests its surroundings, so the end of a window could pass for the end of the text.
     pub asserts: bool,
-    /// It holds only if something is absent from any number of lines, as in `(?s)ok(?!.*FAIL)`.
-    pub denies_at_any_distance: bool,
+    /// More text could undo a match, as in `(?s)ok(?!.*FAIL)`.
+    pub denies: bool,
     pub matches_empty_text: bool,
 }
 
@@ -18,25 +18,23 @@ impl Shape {
         Shape {
             spans_lines: can_consume(tree, b'\n'),
             asserts: !tree.properties().look_set().is_empty(),
-            denies_at_any_distance: false,
+            denies: false,
             matches_empty_text: matches_empty_text(tree),
         }
     }
 
     pub fn of_backtracking(tree: &Expr, matches_empty_text: bool) -> Shape {
-        let runs_over_lines = |part: &Expr| {
-            matches!(part, Expr::Repeat { hi: usize::MAX, .. }) && can_see(part, b'\n') && can_see(part, b'q')
-        };
         let denies = |part: &Expr| match part {
-            Expr::LookAround(body, LookAround::LookAheadNeg | LookAround::LookBehindNeg) => {
-                body.has_descendant_or_self(runs_over_lines)
+            Expr::LookAround(body, LookAround::LookAhead) => {
+                body.has_descendant_or_self(|inner| matches!(inner, Expr::Assertion(_) | Expr::Group(_)))
             }
-            _ => false,
+            Expr::LookAround(_, LookAround::LookAheadNeg) => true,
+            other => matches!(other, Expr::AtomicGroup(_) | Expr::Conditional { .. } | Expr::Absent(_)),
         };
         Shape {
             spans_lines: can_see(tree, b'\n'),
             asserts: true,
-            denies_at_any_distance: tree.has_descendant_or_self(denies),
+            denies: tree.has_descendant_or_self(denies),
             matches_empty_text,
         }
     }
@@ -85,7 +83,7 @@ fn matches_empty_text(tree: &Hir) -> bool {
     }
 }
 
-fn plain_text(leaf: &Expr) -> Option<String> {
+pub fn plain_text(leaf: &Expr) -> Option<String> {
     matches!(leaf, Expr::Any { .. } | Expr::Literal { .. } | Expr::Delegate { .. }).then(|| {
         let mut source = String::new();
         leaf.to_str(&mut source, 1);

@@ -4,7 +4,7 @@ use super::*;
 use crate::testing::seeded;
 
 fn with_engine(engine: Engine) -> Arc<Pattern> {
-    Arc::new(Pattern { source: "".into(), engine, exact: None, sees_utf16: false })
+    Arc::new(Pattern { source: "".into(), engine, exact: None, group_names: Vec::new(), sees_utf16: false })
 }
 
 fn both_engines(source: &str) -> [Arc<Pattern>; 2] {
@@ -13,13 +13,13 @@ fn both_engines(source: &str) -> [Arc<Pattern>; 2] {
 }
 
 fn scan(pattern: &Arc<Pattern>, goal: Goal, mut text: &str, chunk: usize) -> Found {
-    let mut scanner = Scanner::new([(pattern.clone(), goal)]);
+    let mut scanner = Scanner::new(pattern.clone(), goal);
     while !text.is_empty() {
         let (piece, rest) = text.split_at(text.ceil_char_boundary(chunk));
-        scanner.feed(piece);
+        scanner.feed(piece, piece.is_ascii());
         text = rest;
     }
-    scanner.finish().remove(0)
+    scanner.finish()
 }
 
 fn refusal(source: &str) -> String {
@@ -131,6 +131,49 @@ fn the_edge_of_a_window_is_never_taken_for_the_edge_of_the_text() {
         let found = scan(&Pattern::compile(&source.into()).unwrap(), Goal::FirstMatch, text, 60_000);
         assert!(found.unless_given_up(&source).is_err(), "{source}");
     }
+}
+
+#[test]
+fn what_the_window_cannot_decide_is_given_up() {
+    let line = format!("BEGIN 5{}FAIL 0 END\n", "x".repeat(3 * MAX_MATCH_BYTES));
+    let lines = line.replace("xxxx", "xxx\n");
+    for (source, goal, text) in [
+        (r"^BEGIN(?!.*FAIL)", Goal::FirstMatch, &line),
+        (r"BEGIN(?=.*FAIL)", Goal::FirstMatch, &line),
+        (r"(?<!BEGIN.*)END", Goal::FirstMatch, &line),
+        (r"BEGIN.*END", Goal::AnyMatch, &line),
+        (r"BEGIN[\s\S]*?END", Goal::AnyMatch, &lines),
+        (r"(B)EGIN[^B]*END(?!\1)", Goal::AnyMatch, &lines),
+        (r"(?s)BEGIN.* (\d)", Goal::EveryCount, &lines),
+    ] {
+        let found = scan(&Pattern::compile(&source.into()).unwrap(), goal, text, 60_000);
+        assert!(found.gave_up.is_some(), "{source}");
+    }
+}
+
+#[test]
+fn long_output_is_no_reason_to_give_up() {
+    let lines = format!("Total:\n 5 passed\n{}done: 7\n", "ok fine\n".repeat(MAX_MATCH_BYTES / 2));
+    for (source, goal, matches) in [
+        (r"BEGIN[\s\S]*?END", Goal::AnyMatch, 0),
+        (r"no\s+tests", Goal::AnyMatch, 0),
+        (r"(n)o\s+\1", Goal::AnyMatch, 0),
+        (r"(?s)Total.*?(\d+) passed", Goal::EveryCount, 1),
+        (r"done(?!\s*FAIL)", Goal::FirstMatch, 1),
+        (r"(?<=done:\s+)\d", Goal::EveryCount, 1),
+        (r"(?s)Total.*?(?=passed)", Goal::FirstMatch, 1),
+    ] {
+        let found = scan(&Pattern::compile(&source.into()).unwrap(), goal, &lines, 60_000);
+        assert_eq!((found.matches, found.gave_up), (matches, None), "{source}");
+    }
+}
+
+#[test]
+fn a_translation_that_fails_is_never_replaced_by_a_looser_one() {
+    let python = |source: String| PatternSource { source, dialect: Dialect::Python, flags: String::new() };
+    let pattern = Pattern::compile(&python(format!(r"(?:\bx|{})e\b", r"\by|".repeat(999)))).unwrap();
+    let found = scan(&pattern, Goal::AnyMatch, "xe\u{301}", 99);
+    assert!(found.matches == 1 || found.gave_up.is_some(), "{found:?}");
 }
 
 #[test]

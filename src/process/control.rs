@@ -1,13 +1,18 @@
 //! The handle by which whoever owns the signals steers runs from outside.
 
+use std::future::pending;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
+use tokio::time::sleep;
 
 use super::SIGTERM;
 use super::platform::Tree;
 use crate::error::Error;
+
+#[cfg(unix)]
+const ORPHAN_POLL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interrupt {
@@ -38,6 +43,14 @@ struct Shared {
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) async fn outlast(limit: Option<Duration>, elapsed: &(dyn Fn() -> Duration + Sync)) {
+    let Some(limit) = limit else { return pending().await };
+    // Being suspended moves the deadline, so look again after every sleep.
+    while let Some(left) = limit.checked_sub(elapsed()) {
+        sleep(left).await;
+    }
 }
 
 impl Control {
@@ -92,6 +105,27 @@ impl Control {
     #[cfg(unix)]
     pub fn resize(&self) {
         self.trees().iter().for_each(|tree| tree.resize());
+    }
+
+    /// As process 1 in a container, we inherit every orphan. It never returns.
+    pub async fn reap_orphans<Never>(&self) -> Never {
+        #[cfg(unix)]
+        while std::process::id() == 1 {
+            sleep(ORPHAN_POLL).await;
+            // Under the lock, so that no command is spawned and ends in between.
+            let trees = lock(&self.0.trees);
+            super::platform::reap_orphans(&trees.iter().filter_map(Weak::upgrade).collect::<Vec<_>>());
+        }
+        pending().await
+    }
+
+    /// Waits until `limit` has passed, not counting time spent suspended.
+    pub async fn after(&self, limit: Option<Duration>) {
+        outlast(limit, &self.stopwatch()).await;
+    }
+
+    pub(super) fn has_commands(&self) -> bool {
+        !self.trees().is_empty()
     }
 
     /// Spawns under the lock that `kill` takes, so that no command can slip past it.

@@ -1,6 +1,5 @@
 //! Waits for a command to end, and ends it in stages when it must.
 
-use std::future::pending;
 use std::io;
 use std::pin::pin;
 use std::time::Duration;
@@ -8,6 +7,7 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
+use super::control::outlast;
 use super::platform::Tree;
 use super::{Control, Exit, Interrupt};
 use crate::spec::Spec;
@@ -47,7 +47,7 @@ impl Lifetime<'_> {
             exit = &mut exit => {
                 return Ok(End { exit: exit?, duration: (self.elapsed)(), timed_out: false, stopped: false });
             }
-            () = self.deadline() => (Interrupt::CANCEL, true),
+            () = outlast(self.spec.timeout, self.elapsed) => (Interrupt::CANCEL, true),
             () = unread => (Interrupt::CANCEL, false),
         };
         if !interrupt.impatient {
@@ -58,7 +58,7 @@ impl Lifetime<'_> {
         if !interrupt.impatient {
             tokio::select! {
                 exit = &mut exit => exited = Some((exit?, (self.elapsed)())),
-                () = self.deadline() => timed_out = true,
+                () = outlast(self.spec.timeout, self.elapsed) => timed_out = true,
             }
         }
         let exiting = async {
@@ -79,14 +79,6 @@ impl Lifetime<'_> {
     pub async fn stop_survivors(&self, interrupt: Interrupt) {
         self.tree.signal(interrupt);
         self.finish_off().await;
-    }
-
-    async fn deadline(&self) {
-        let Some(limit) = self.spec.timeout else { return pending().await };
-        // Being suspended moves the deadline, so look again after every sleep.
-        while let Some(left) = limit.checked_sub((self.elapsed)()) {
-            sleep(left).await;
-        }
     }
 
     /// Gives the whole tree its grace period, then kills until nothing is left, as it may still fork.

@@ -17,10 +17,11 @@ mod windows;
 use windows as platform;
 
 pub use control::{Control, Interrupt};
-pub use platform::{SavedTerminal, error_name, signal_name, signal_number};
+pub use platform::{SavedTerminal, error_name, room_for_commands};
 pub use program::resolve;
+pub use pump::Observer;
 pub use sink::{Sink, own_stream_at};
-pub use supervise::{Ending, Observer, READER_PATIENCE, execute};
+pub use supervise::{Ending, READER_PATIENCE, execute};
 
 /// The same number on every platform.
 const SIGTERM: i32 = 15;

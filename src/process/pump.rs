@@ -2,13 +2,21 @@
 
 use std::io;
 
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Mutex, Notify, watch};
 
 use super::Sink;
 use super::platform::Pipe;
+use crate::stream::Stream;
 
 const SMALL_BUFFER_BYTES: usize = 16 * 1024;
 const LARGE_BUFFER_BYTES: usize = 128 * 1024;
+
+pub trait Observer: Send {
+    /// The command is starting up, and has printed nothing yet.
+    fn spawned(&mut self);
+    /// It must not block, since the same task keeps the deadline. While it waits, so does the command.
+    fn output(&mut self, stream: Stream, bytes: &[u8]) -> impl Future<Output = ()> + Send;
+}
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Phase {
@@ -35,7 +43,7 @@ pub struct Pump<'a> {
 }
 
 impl Pump<'_> {
-    pub async fn run(mut self, observe: impl Fn(&[u8])) -> io::Result<PumpEnd> {
+    pub async fn run(mut self, stream: Stream, observer: &Mutex<&mut impl Observer>) -> io::Result<PumpEnd> {
         let mut buffer = vec![0; SMALL_BUFFER_BYTES];
         let mut end = PumpEnd::default();
         // All that the command wrote fits in the pipe. Past that, we would be reading a daemon for ever.
@@ -61,7 +69,7 @@ impl Pump<'_> {
             if length == 0 {
                 return Ok(end);
             }
-            observe(&buffer[..length]);
+            observer.lock().await.output(stream, &buffer[..length]).await;
             if let Some(sink) = &self.sink {
                 tokio::select! {
                     biased;

@@ -3,16 +3,14 @@
 use std::future::pending;
 use std::io;
 use std::pin::pin;
-use std::sync::Mutex;
 use std::time::Duration;
 
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Mutex, Notify, watch};
 use tokio::time::sleep;
 
-use super::control::lock;
 use super::lifetime::{End, Lifetime};
 use super::platform::{self, InputPipe};
-use super::pump::{Phase, Pump};
+use super::pump::{Observer, Phase, Pump};
 use super::{Control, Exit, Interrupt, Sink, Spawned, program};
 use crate::error::Error;
 use crate::spec::{Input, Spec};
@@ -22,6 +20,8 @@ use crate::stream::Stream;
 const LINGER: Duration = Duration::from_millis(500);
 /// How long a run that we stopped still waits for our own reader.
 pub const READER_PATIENCE: Duration = Duration::from_secs(1);
+
+const SHORTAGE_POLL: Duration = Duration::from_millis(20);
 
 pub struct Ending {
     pub exit: Exit,
@@ -35,27 +35,35 @@ pub struct Ending {
     pub undelivered: Option<(Stream, io::Error)>,
 }
 
-pub trait Observer: Send {
-    /// The command is starting up, and has printed nothing yet.
-    fn spawned(&mut self);
-    fn output(&mut self, stream: Stream, bytes: &[u8]);
-}
-
 /// Runs the command of `spec`, showing `observer` all of its output. Dropping the future kills it.
-pub async fn execute(spec: &Spec, control: &Control, observer: &mut impl Observer) -> Result<Ending, Error> {
+///
+/// `may_merge_streams` says that nothing needs to tell stdout from stderr.
+pub async fn execute(
+    spec: &Spec,
+    control: &Control,
+    may_merge_streams: bool,
+    observer: &mut impl Observer,
+) -> Result<Ending, Error> {
     let path = program::resolve(spec)?;
-    let elapsed = control.stopwatch();
-    let (tree, (stdin, [stdout, stderr])) = control.admit(|| match platform::spawn(spec, &path) {
-        Ok(Spawned { tree, stdin, outputs }) => Ok((tree, (stdin, outputs))),
-        Err(source) => Err(program::did_not_start(spec, &path, source)),
-    })?;
+    let (elapsed, (tree, (stdin, [stdout, stderr]))) = loop {
+        let elapsed = control.stopwatch();
+        let spawned = control.admit(|| match platform::spawn(spec, &path, may_merge_streams) {
+            Ok(Spawned { tree, stdin, outputs }) => Ok((tree, (stdin, outputs))),
+            Err(source) => Err(program::did_not_start(spec, &path, source)),
+        });
+        match spawned {
+            // There will be room again when one of the other commands ends.
+            Err(Error::Spawn { source, .. }) if platform::is_shortage(&source) && control.has_commands() => {}
+            spawned => break (elapsed, spawned?),
+        }
+        sleep(SHORTAGE_POLL).await;
+    };
 
     observer.spawned();
 
     let (phase, broken, observer) = (watch::Sender::new(Phase::Running), Notify::new(), Mutex::new(observer));
     let pump = |stream: Stream, pipe, sink| {
-        let (observer, pump) = (&observer, Pump { pipe, sink, phase: phase.subscribe(), broken: &broken });
-        pump.run(move |bytes| lock(observer).output(stream, bytes))
+        Pump { pipe, sink, phase: phase.subscribe(), broken: &broken }.run(stream, &observer)
     };
     let [stdout_sink, stderr_sink] = if spec.echo { Sink::both().map(Some) } else { [None, None] };
     let (stdout, stderr) =

@@ -1,19 +1,26 @@
 //! A bad verdict for GitHub Actions: an annotation, and a row of the step summary.
 
+use std::path::Path;
+
 use super::session;
 use crate::each::FileResult;
 use crate::formats::CaseStatus;
-use crate::words::one_line;
+use crate::words::{one_line, printable};
 
 const REASONS_SHOWN: usize = 10;
-const CELL_CHARS: usize = 300;
+const WORDS_SHOWN: usize = 20;
+const CELL_BYTES: usize = 1000;
+const MARKUP: [char; 12] = ['<', '>', '&', '\\', '|', '`', '*', '_', '[', ']', '~', '$'];
 pub const TABLE_HEAD: &str = "\n### didrun\n\n| what | verdict | why |\n|---|---|---|\n";
 
-/// `is_path` says that `file.file` is a file of the repository, and not a command line.
-pub fn annotation(file: &FileResult, verdict: &str, is_path: bool) -> String {
+/// `path` is the file from the repository's root, if `file.file` is one of its files.
+pub fn annotation(file: &FileResult, verdict: &str, path: Option<&Path>) -> String {
     let mut properties = vec![format!("title={}", property(&format!("didrun: {verdict}")))];
-    if is_path {
-        properties.push(format!("file={}", property(&file.file)));
+    if let Some(path) = path {
+        properties.push(format!(
+            "file={}",
+            property(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        ));
         properties.extend(failing_line(file).map(|line| format!("line={line}")));
     }
     let reasons = session::reasons(file).into_iter().take(REASONS_SHOWN);
@@ -27,31 +34,60 @@ fn failing_line(file: &FileResult) -> Option<u64> {
     places.next()?.1.split(':').next()?.parse().ok()
 }
 
-/// As escapeData and escapeProperty of @actions/core.
+/// As escapeData and escapeProperty of @actions/core, and with no other control character.
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    text.replace('%', "%25").split('\n').map(printable).collect::<Vec<_>>().join("%0A")
 }
 
 fn property(text: &str) -> String {
     data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-pub fn row(file: &FileResult, verdict: &str) -> String {
-    let reasons: Vec<_> = session::reasons(file).iter().take(3).map(|reason| cell(reason)).collect();
-    format!("| {} | {} | {} |\n", cell(&file.file), cell(verdict), reasons.join("<br>"))
+/// `command` is the arguments of a single run. Without it, the row is about `file.file`.
+pub fn row(command: Option<&[String]>, file: &FileResult, verdict: &str) -> String {
+    let what = match command {
+        Some(words) => {
+            let shown =
+                words.iter().take(WORDS_SHOWN).map(|word| verbatim(word).unwrap_or_else(|| "…".into()));
+            shown.chain((words.len() > WORDS_SHOWN).then(|| "…".into())).collect::<Vec<_>>().join(" ")
+        }
+        None => escaped(&file.file),
+    };
+    // A reason may quote an argument, after its line ends and tabs have become spaces.
+    let may_misquote = file
+        .result
+        .iter()
+        .flat_map(|result| &result.command)
+        .any(|word| word.contains(char::is_control) || word.contains("  "));
+    let shown =
+        |reason: &String| verbatim(reason).filter(|_| !may_misquote).unwrap_or_else(|| "see the log".into());
+    let mut reasons: Vec<_> = session::reasons(file).iter().take(3).map(shown).collect();
+    reasons.dedup();
+    format!("| {what} | {verdict} | {} |\n", reasons.join("<br>"))
 }
 
-/// Text that is neither Markdown nor HTML, and stays in its cell.
-pub fn cell(text: &str) -> String {
-    let mut cell = String::new();
-    for character in one_line(text).chars().take(CELL_CHARS) {
-        match character {
-            '<' => cell += "&lt;",
-            '>' => cell += "&gt;",
-            '&' => cell += "&amp;",
-            '\\' | '|' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => cell.extend(['\\', character]),
-            _ => cell.push(character),
-        }
+/// Text that is neither Markdown nor HTML, and stays in its cell. It is never escaped or cut, since
+/// Actions masks a secret only where it stands unchanged. `None` if that cannot be done.
+fn verbatim(text: &str) -> Option<String> {
+    if text.len() > CELL_BYTES || text.contains(|c: char| c == '|' || c.is_control()) {
+        return None;
     }
-    cell
+    if !text.contains(MARKUP) {
+        return Some(text.into());
+    }
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    Some(format!("{fence} {text} {fence}"))
+}
+
+/// For a file's name, which is no secret.
+fn escaped(text: &str) -> String {
+    let escape = |character| match character {
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '&' => "&amp;".into(),
+        _ if MARKUP.contains(&character) => format!("\\{character}"),
+        _ => character.to_string(),
+    };
+    one_line(text).chars().map(escape).collect()
 }

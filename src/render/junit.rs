@@ -1,19 +1,25 @@
-//! Results as JUnit XML: a `testsuite` for each file.
+//! Results as JUnit XML: a `testsuite` for each file, or for each part of a run.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
+use std::io::{self, Write};
 
 use super::session;
 use crate::each::{FileOutcome, FileResult};
-use crate::formats::CaseStatus;
+use crate::formats::{Case, CaseStatus};
+use crate::outcome::Outcome;
+use crate::parts::{PartName, Tally};
 use crate::stream::VisibleText;
 
 /// Of each stream of a file that did not pass, from its end.
-const OUTPUT_BYTES: usize = 64 * 1024;
+pub const OUTPUT_BYTES: usize = 64 * 1024;
+/// A count is only a number in the output, and must not be able to fill the disk.
+const MAX_UNNAMED_CASES: u64 = 1_000_000;
+/// How every report of ours begins.
+pub const START: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"didrun\" ";
 pub const CLOSING: &str = "</testsuites>\n";
 
 #[derive(Clone, Copy, Default)]
-pub struct Counts {
+pub struct Totals {
     tests: u64,
     failures: u64,
     errors: u64,
@@ -21,104 +27,186 @@ pub struct Counts {
     seconds: f64,
 }
 
-struct Entry {
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Pass,
+    Failure,
+    Error,
+    Skipped,
+}
+
+struct Testcase {
     name: String,
-    /// `failure`, `error` or `skipped`; none for a pass.
-    element: Option<&'static str>,
+    mark: Mark,
     kind: String,
     message: String,
     details: String,
     seconds: f64,
 }
 
-impl Counts {
-    fn add(&mut self, entry: &Entry) {
-        self.tests += 1;
-        self.failures += u64::from(entry.element == Some("failure"));
-        self.errors += u64::from(entry.element == Some("error"));
-        self.skipped += u64::from(entry.element == Some("skipped"));
+impl Totals {
+    fn add(&mut self, mark: Mark, cases: u64) {
+        let of = |wanted| if mark == wanted { cases } else { 0 };
+        self.tests = self.tests.saturating_add(cases);
+        self.failures = self.failures.saturating_add(of(Mark::Failure));
+        self.errors = self.errors.saturating_add(of(Mark::Error));
+        self.skipped = self.skipped.saturating_add(of(Mark::Skipped));
     }
 
     fn attributes(self) -> String {
-        let Counts { tests, failures, errors, skipped, seconds } = self;
+        let Totals { tests, failures, errors, skipped, seconds } = self;
         format!(
             r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{seconds:.3}""#
         )
     }
 }
 
-pub fn opening(totals: Counts) -> String {
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"didrun\" {}>\n",
-        totals.attributes()
-    )
+pub fn opening(totals: Totals) -> String {
+    format!("{START}{}>\n", totals.attributes())
 }
 
-/// Also adds the suite to `totals`.
-pub fn suite(file: &FileResult, totals: &mut Counts) -> String {
+/// Writes the suites of one result, and adds them to `totals`.
+pub fn suites(file: &FileResult, totals: &mut Totals, out: &mut impl Write) -> io::Result<()> {
     let seconds = file.result.as_ref().map_or(0.0, |result| result.duration_ms as f64 / 1000.0);
-    let (mut counts, mut names, mut body) =
-        (Counts { seconds, ..Counts::default() }, Names::default(), String::new());
-    let class = escape(&file.file);
     totals.seconds += seconds;
-    for entry in entries(file, seconds) {
-        counts.add(&entry);
-        totals.add(&entry);
-        let (name, time) = (names.unique(escape(&entry.name)), entry.seconds);
-        let _ = write!(body, r#"    <testcase classname="{class}" name="{name}" time="{time:.3}""#);
-        let [kind, message, details] = [&entry.kind, &entry.message, &entry.details].map(|text| escape(text));
-        let _ = match entry.element {
-            None => writeln!(body, "/>"),
-            Some("skipped") => writeln!(body, ">\n      <skipped message=\"{message}\"/>\n    </testcase>"),
-            Some(tag) => writeln!(
-                body,
-                ">\n      <{tag} type=\"{kind}\" message=\"{message}\">{details}</{tag}>\n    </testcase>"
-            ),
-        };
-    }
-    if let Some(result) = file.result.as_ref().filter(|result| !result.ok) {
-        for (tag, raw) in [("system-out", &result.stdout), ("system-err", &result.stderr)] {
-            let tail = &raw[raw.ceil_char_boundary(raw.len().saturating_sub(OUTPUT_BYTES))..];
-            if !tail.is_empty() {
-                let _ = writeln!(body, "    <{tag}>{}</{tag}>", escape(&VisibleText::of(tail.as_bytes())));
+    // Where the runner gave counts and no names, the counts stand in for its cases.
+    let parts = file.result.iter().filter(|_| file.cases.is_empty()).flat_map(|result| result.parts.iter());
+    let parts = parts.filter_map(|(name, tally)| Some((name, tally?))).filter(|(_, tally)| tally.total() > 0);
+    let (mut rest, mut all) = (Tally::default(), Tally::default());
+    for (name, tally) in parts {
+        all += tally;
+        match *name == PartName::default() {
+            true => rest = tally,
+            false => {
+                Suite { name: &name.to_string(), unnamed: tally, ..Suite::default() }.write(totals, out)?
             }
         }
     }
-    format!("  <testsuite name=\"{class}\" {}>\n{body}  </testsuite>\n", counts.attributes())
+    let shows_failure = all.failed > 0 || file.cases.iter().any(|case| case.status == CaseStatus::Failed);
+    let is_told = match file.outcome {
+        FileOutcome::Passed => all.total() > 0 || !file.cases.is_empty(),
+        FileOutcome::Failed => shows_failure,
+        _ => false,
+    };
+    let own = (!is_told).then(|| own_case(file, seconds));
+    let failed = file.result.as_ref().filter(|result| !result.ok);
+    if own.is_none() && failed.is_none() && rest.total() == 0 && file.cases.is_empty() {
+        return Ok(());
+    }
+    Suite { name: &file.file, cases: &file.cases, unnamed: rest, own, failed, seconds }.write(totals, out)
 }
 
-/// The runner's cases, and one for the file itself unless those tell its whole story.
-fn entries(file: &FileResult, seconds: f64) -> impl Iterator<Item = Entry> {
-    let cases = file.cases.iter().map(|case| Entry {
-        name: case.suites.iter().chain([&case.name]).cloned().collect::<Vec<_>>().join(" > "),
-        element: match case.status {
-            CaseStatus::Passed => None,
-            CaseStatus::Failed => Some("failure"),
-            CaseStatus::Skipped | CaseStatus::Todo => Some("skipped"),
-        },
-        kind: FileOutcome::Failed.to_string(),
-        message: case
-            .message
-            .clone()
-            .or((case.status == CaseStatus::Todo).then(|| "todo".into()))
-            .unwrap_or_default(),
-        details: case.location.as_ref().map(|location| format!("at {location}")).unwrap_or_default(),
-        seconds: case.duration_ms.filter(|ms| ms.is_finite()).unwrap_or(0.0).max(0.0) / 1000.0,
-    });
-    let (element, is_told) = match file.outcome {
-        FileOutcome::Passed => (None, !file.cases.is_empty()),
-        FileOutcome::Failed => {
-            (Some("failure"), file.cases.iter().any(|case| case.status == CaseStatus::Failed))
-        }
-        FileOutcome::FailedWrongly => (Some("failure"), false),
-        FileOutcome::NotStarted => (Some("skipped"), false),
-        _ => (Some("error"), false),
+/// The file or the command itself, as a case.
+fn own_case(file: &FileResult, seconds: f64) -> Testcase {
+    let mark = match file.outcome {
+        FileOutcome::Passed => Mark::Pass,
+        FileOutcome::Failed | FileOutcome::FailedWrongly => Mark::Failure,
+        FileOutcome::NotStarted => Mark::Skipped,
+        _ => Mark::Error,
     };
-    cases.chain((!is_told).then(|| {
-        let (kind, reasons) = (file.outcome.to_string(), session::reasons(file));
-        let message = reasons.first().map_or(kind.clone(), |reason| format!("{kind}: {reason}"));
-        Entry { name: file.file.clone(), element, kind, message, details: reasons.join("\n"), seconds }
-    }))
+    let (kind, reasons) = (file.outcome.to_string(), session::reasons(file));
+    let message = reasons.first().map_or(kind.clone(), |reason| format!("{kind}: {reason}"));
+    Testcase { name: file.file.clone(), mark, kind, message, details: reasons.join("\n"), seconds }
+}
+
+#[derive(Default)]
+struct Suite<'a> {
+    name: &'a str,
+    cases: &'a [Case],
+    unnamed: Tally,
+    own: Option<Testcase>,
+    /// The run, if it did not pass.
+    failed: Option<&'a Outcome>,
+    seconds: f64,
+}
+
+impl Suite<'_> {
+    fn write(self, totals: &mut Totals, out: &mut impl Write) -> io::Result<()> {
+        let Tally { passed, failed, todo, skipped } = self.unnamed;
+        let unnamed = [
+            (CaseStatus::Failed, failed),
+            (CaseStatus::Skipped, skipped),
+            (CaseStatus::Todo, todo),
+            (CaseStatus::Passed, passed),
+        ];
+        let room = MAX_UNNAMED_CASES.saturating_sub(totals.tests);
+        let mut counts = Totals { seconds: self.seconds, ..Totals::default() };
+        let named = self.cases.iter().map(|case| (case.status, 1));
+        let marks = named.chain(unnamed).map(|(status, cases)| (mark_of(status), cases));
+        for (mark, cases) in marks.chain(self.own.as_ref().map(|own| (own.mark, 1))) {
+            counts.add(mark, cases);
+            totals.add(mark, cases);
+        }
+        let class = escape(self.name);
+        writeln!(out, "  <testsuite name=\"{class}\" {}>", counts.attributes())?;
+        if let Some(Outcome { state, cause, .. }) = self.failed {
+            let properties = format!(
+                r#"<property name="state" value="{state}"/><property name="cause" value="{cause}"/>"#
+            );
+            writeln!(out, "    <properties>{properties}</properties>")?;
+        }
+        let mut names = Names::default();
+        for case in self.cases.iter().map(Testcase::of).chain(self.own) {
+            Testcase { name: names.unique(case.name.clone()), ..case }.write(&class, out)?;
+        }
+        let statuses = unnamed.into_iter().flat_map(|(status, cases)| (0..cases).map(move |_| status));
+        for (number, status) in (1..=room).zip(statuses) {
+            let name = format!("test {number}");
+            let case =
+                Case { suites: Vec::new(), name, status, message: None, location: None, duration_ms: None };
+            Testcase::of(&case).write(&class, out)?;
+        }
+        for (tag, raw) in
+            self.failed.iter().flat_map(|run| [("system-out", &run.stdout), ("system-err", &run.stderr)])
+        {
+            let tail = &raw[raw.ceil_char_boundary(raw.len().saturating_sub(OUTPUT_BYTES))..];
+            if !tail.is_empty() {
+                writeln!(out, "    <{tag}>{}</{tag}>", escape(&VisibleText::of(tail.as_bytes())))?;
+            }
+        }
+        writeln!(out, "  </testsuite>")
+    }
+}
+
+fn mark_of(status: CaseStatus) -> Mark {
+    match status {
+        CaseStatus::Passed => Mark::Pass,
+        CaseStatus::Failed => Mark::Failure,
+        CaseStatus::Skipped | CaseStatus::Todo => Mark::Skipped,
+    }
+}
+
+impl Testcase {
+    fn of(case: &Case) -> Testcase {
+        Testcase {
+            name: case.suites.iter().chain([&case.name]).cloned().collect::<Vec<_>>().join(" > "),
+            mark: mark_of(case.status),
+            kind: FileOutcome::Failed.to_string(),
+            message: (case.message.clone())
+                .or((case.status == CaseStatus::Todo).then(|| "todo".into()))
+                .unwrap_or_default(),
+            details: case.location.as_ref().map(|location| format!("at {location}")).unwrap_or_default(),
+            seconds: case.duration_ms.filter(|ms| ms.is_finite()).unwrap_or(0.0).max(0.0) / 1000.0,
+        }
+    }
+
+    fn write(&self, class: &str, out: &mut impl Write) -> io::Result<()> {
+        let [name, kind, message, details] =
+            [&self.name, &self.kind, &self.message, &self.details].map(|text| escape(text));
+        write!(out, r#"    <testcase classname="{class}" name="{name}" time="{:.3}""#, self.seconds)?;
+        let tag = match self.mark {
+            Mark::Pass => return writeln!(out, "/>"),
+            Mark::Skipped => {
+                return writeln!(out, ">\n      <skipped message=\"{message}\"/>\n    </testcase>");
+            }
+            Mark::Failure => "failure",
+            Mark::Error => "error",
+        };
+        writeln!(
+            out,
+            ">\n      <{tag} type=\"{kind}\" message=\"{message}\">{details}</{tag}>\n    </testcase>"
+        )
+    }
 }
 
 /// GitLab keeps only one of the cases that share a name.
@@ -130,7 +218,7 @@ struct Names {
 
 impl Names {
     fn unique(&mut self, name: String) -> String {
-        let name = if name.is_empty() { "(unnamed)".into() } else { name };
+        let name = if name.is_empty() { "(unnamed)".into() } else { legal(&name) };
         let mut candidate = name.clone();
         while !self.taken.insert(candidate.clone()) {
             let repeat = self.repeats.entry(name.clone()).or_insert(1);
@@ -141,10 +229,15 @@ impl Names {
     }
 }
 
-/// XML 1.0 has no way to write most control characters, and turns white space in attributes to spaces.
+/// XML 1.0 has no way to write most control characters.
+fn legal(text: &str) -> String {
+    text.replace(
+        |c: char| (c < ' ' && !"\t\n".contains(c)) || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        "\u{fffd}",
+    )
+}
+
+/// A parser turns white space in attributes to spaces.
 fn escape(text: &str) -> String {
-    let is_illegal = |c: char| (c < ' ' && !"\t\n".contains(c)) || matches!(c, '\u{fffe}' | '\u{ffff}');
-    quick_xml::escape::escape(text.replace(is_illegal, "\u{fffd}"))
-        .replace('\n', "&#10;")
-        .replace('\t', "&#9;")
+    quick_xml::escape::escape(legal(text)).replace('\n', "&#10;").replace('\t', "&#9;")
 }

@@ -4,11 +4,12 @@ use std::fmt::Write;
 
 use super::palette::{ALARM, BAD, CAUTION, GOOD, Palette, QUIET};
 use super::text;
-use crate::each::{FileOutcome, FileResult, Session, Summary, TestTotals};
+use crate::each::{FileOutcome, FileResult, Session, Summary};
 use crate::formats::{Case, CaseStatus, tap};
 use crate::outcome::Outcome;
+use crate::parts::Tally;
 use crate::stream::VisibleText;
-use crate::words::{counted, one_line};
+use crate::words::{counted, one_line, printable};
 
 const BAR_CELLS: usize = 24;
 
@@ -52,7 +53,7 @@ pub fn file(file: &FileResult, palette: Palette) -> String {
     {
         block += &(text::check_line(&check, palette) + "\n");
     }
-    block.extend(result.notes.iter().map(|note| format!("  {note}\n")));
+    block.extend(result.notes.iter().map(|note| format!("  {}\n", printable(note))));
     if file.outcome == FileOutcome::ProtocolFailure {
         for (name, raw) in [("stdout", &result.stdout), ("stderr", &result.stderr)] {
             if !raw.is_empty() {
@@ -62,7 +63,7 @@ pub fn file(file: &FileResult, palette: Palette) -> String {
             }
         }
     } else {
-        user_logs(result, palette, &mut block);
+        user_logs(result, file.stdout_is_tap, palette, &mut block);
     }
     if result.truncated {
         block += "  The middle of the output is not shown: it was too long to keep.\n";
@@ -123,9 +124,9 @@ fn inert(name: &str) -> String {
     if name.starts_with("::") { format!("'{name}'") } else { name.into() }
 }
 
-fn user_logs(result: &Outcome, palette: Palette, block: &mut String) {
+fn user_logs(result: &Outcome, stdout_is_tap: bool, palette: Palette, block: &mut String) {
     let [mut stdout, stderr] = [&result.stdout, &result.stderr].map(|raw| VisibleText::of(raw.as_bytes()));
-    if result.tests.as_ref().is_some_and(|tests| tests.runner == "tap") {
+    if stdout_is_tap {
         stdout = tap::user_logs(&stdout);
     }
     let logs = [&stdout, &stderr].into_iter().filter(|log| !log.trim_start().is_empty());
@@ -140,7 +141,7 @@ fn user_logs(result: &Outcome, palette: Palette, block: &mut String) {
 pub fn totals(summary: &Summary, palette: Palette) -> String {
     let mut lines = String::from("\n");
     lines.extend(summary.checks.iter().map(|check| text::check_line(check, palette) + "\n"));
-    lines.extend(summary.notes.iter().map(|note| format!("{note}\n")));
+    lines.extend(summary.notes.iter().map(|note| format!("{}\n", printable(note))));
     lines.extend(
         summary.interrupted.iter().map(|signal| format!("The session was interrupted by {signal}.\n")),
     );
@@ -161,7 +162,7 @@ pub fn total_lines(Summary { totals, .. }: &Summary) -> Vec<String> {
     others.sort_by_key(|(outcome, _)| **outcome == FileOutcome::NotStarted);
     let others = others.into_iter().map(|(outcome, count)| (outcome.to_string(), *count)).collect();
     let files = line("file", totals.files.get(&FileOutcome::Passed).copied().unwrap_or(0), others);
-    let tests = totals.tests.map(|TestTotals { passed, failed, todo, skipped }| {
+    let tests = totals.tests.map(|Tally { passed, failed, todo, skipped }| {
         line(
             "test",
             passed,
@@ -176,14 +177,15 @@ pub fn reasons(file: &FileResult) -> Vec<String> {
     let mut reasons = Vec::from_iter(file.message.clone());
     let failed = file.cases.iter().filter(|case| case.status == CaseStatus::Failed);
     reasons.extend(failed.map(|case| match &case.message {
-        Some(message) => format!("{}: {}", case.name, one_line(message)),
+        Some(message) => format!("{}: {}", case.name, message),
         None => case.name.clone(),
     }));
     if let Some(result) = &file.result {
         let unmet = text::checks(result).filter(|check| !check.satisfied);
         reasons.extend(unmet.map(|check| format!("{}: {}", check.name, check.detail)));
+        reasons.extend(text::cause_words(result).filter(|_| file.message.is_none()));
         reasons.extend(result.notes.iter().cloned());
-        reasons.push(format!("{}exit {}", if result.killed { "timed out, " } else { "" }, result.code));
+        reasons.push(format!("exit {}", result.code));
     }
-    reasons
+    reasons.iter().map(|reason| printable(reason)).collect()
 }

@@ -168,7 +168,10 @@ fn report_paths_take_placeholders_and_are_never_shared() {
 #[test]
 fn the_file_is_still_appended_when_a_placeholder_only_names_the_report() {
     let scratch = with_files(&[("a.t", "")]);
-    let cases: [(&[&str], &str); 4] = [
+    let cases: [(&[&str], &str); 7] = [
+        (&["--out=./x/../{/.}.xml"], "--out=./x/../a.xml a.t\n"),
+        (&["--format", "junit:{.}.xml"], "--format junit:a.xml a.t\n"),
+        (&["-o{.}.xml"], "-oa.xml a.t\n"),
         (&["--out={.}.xml"], "--out=a.xml a.t\n"),
         (&["--out", "{.}.xml"], "--out a.xml a.t\n"),
         (&["--out={.}.xml", "--in={}"], "--out=a.xml --in=a.t\n"),
@@ -218,4 +221,53 @@ fn in_a_terminal_there_is_a_bar_and_no_prompt() {
     terminal.scratch.write("a.sh", "read word || read word </dev/tty || echo unasked");
     let shown = terminal.output_of("didrun each a.sh --expect unasked -- sh");
     assert!(shown.contains("░ 0/1") && shown.contains("1 file: 1 passed"), "{shown}");
+}
+
+#[test]
+fn a_tracked_file_runs_although_it_matches_gitignore() {
+    let scratch = with_files(&["t/a.t", "t/build/b.t", "t/c.gen.t"].map(|name| (name, "")));
+    scratch.sh("git init -q . && git add . && touch t/build/untracked.t").exits(0);
+    scratch.write(".gitignore", "build\n*.gen.t\n");
+    assert_eq!(found(&scratch, &["t/**/*.t"]), json!(["t/a.t", "t/build/b.t", "t/c.gen.t"]));
+    scratch.write(".git/index", "damaged");
+    each(&scratch, &["t/**/*.t", "--tap"]).exits(2).says("git cannot say whether it is tracked");
+}
+
+#[test]
+fn a_broken_link_is_an_outcome() {
+    let scratch = with_files(&[("a.sh", PASSING)]);
+    scratch.sh("ln -s gone b.sh; ln -s c.sh c.sh").exits(0);
+    each(&scratch, &["*.sh", "--tap"]).exits(2).says("b.sh is a link to nothing").prints("3 files: 1 passed");
+}
+
+#[test]
+fn a_glob_that_matches_only_directories_means_their_files() {
+    let scratch = with_files(&["p/a/test/x.t", "p/b/test/deep/y.t", "p/b/z.t"].map(|name| (name, "")));
+    assert_eq!(found(&scratch, &["p/*/test"]), json!(["p/a/test/x.t", "p/b/test/deep/y.t"]));
+}
+
+#[test]
+fn a_job_is_never_credited_with_the_report_of_another() {
+    let writes =
+        r#"touch began; echo '<testsuite><testcase name="t"/></testsuite>' >cart-api.xml; touch done"#;
+    let waits = "until [ -e done ]; do sleep 0.01; done";
+    let scratch = with_files(&[("cart.sh", waits), ("cart-api.sh", &format!("sleep 0.3; {writes}"))]);
+    let session = each(&scratch, &["*.sh", "--junit", "{/.}*.xml", "-j2", "--json"]).exits(2).json();
+    assert_eq!(column(&session, "outcome"), json!(["passed", "protocol-failure"]));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_timeout_ends_the_daemons_of_that_job_alone() {
+    let daemon = r#"(env -i setsid sh -c 'echo $$ >"$0.pid"; exec sleep 600' "$0" >/dev/null 2>&1 &)"#;
+    let started = r#"until [ -s "$0.pid" ]; do sleep 0.01; done; echo started"#;
+    let scratch = with_files(&[
+        ("hangs.sh", &format!("{daemon}; {started}; sleep 600")),
+        ("ends.sh", &format!("{daemon}; {started}")),
+    ]);
+    each(&scratch, &["*.sh", "--expect", "started", "--timeout", "2", "-j2"]).exits(2);
+    let [stopped, spared] = ["hangs.sh.pid", "ends.sh.pid"].map(|name| scratch.pid(name));
+    let alive = [stopped, spared].map(is_alive);
+    let _ = nix::sys::signal::kill(spared, Signal::SIGKILL);
+    assert_eq!(alive, [false, true]);
 }

@@ -67,3 +67,10 @@ fn neither_a_fifo_nor_a_huge_file_is_read() {
     wrote(huge, "a", "true").exits(3);
     wrote(huge, "a", "echo x | dd of=a conv=notrunc").exits(0).says("a was rewritten");
 }
+
+#[test]
+fn a_glob_that_names_directories_means_the_files_in_them() {
+    let setup = "mkdir -p p/a/dist p/b; echo x >p/a/dist/old.js";
+    wrote(setup, "p/*/dist", "mkdir -p p/b/dist/deep; echo y >p/b/dist/deep/new.js").exits(0);
+    wrote(setup, "p/*/dist", "echo y >p/b/new.js; mkdir p/b/dist").exits(3).says("p/a/dist/old.js");
+}

@@ -1,9 +1,14 @@
 //! `--report-junit` and GitHub Actions.
 
+use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::each::{FAILING, PASSING, each, with_files};
-use crate::support::{Running, Scratch};
+use crate::support::{Ran, Running, Scratch};
+
+fn in_actions(scratch: &Scratch, script: &str) -> Ran {
+    scratch.sh(&format!("export GITHUB_ACTIONS=true GITHUB_STEP_SUMMARY=$PWD/md; {script}"))
+}
 
 #[test]
 fn the_junit_report_reads_back_with_broken_files_as_errors() {
@@ -41,13 +46,7 @@ fn a_single_run_writes_a_report_whatever_happens() {
 #[test]
 fn under_actions_a_bad_verdict_is_an_escaped_annotation_and_a_table() {
     let scratch = with_files(&[("a,\n::b|<i>.sh", "echo 1..1; echo 'not ok 1 100%'")]);
-    let in_actions = |script: &str| {
-        let mut shell = scratch.program("sh");
-        Running::start(
-            shell.args(["-c", script]).env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "md"),
-        )
-        .finish()
-    };
+    let in_actions = |script: &str| in_actions(&scratch, script);
     assert!(!in_actions("didrun --expect a -- echo a").stderr.contains("::") && !scratch.path("md").exists());
     in_actions("didrun --json --expect a -- true")
         .exits(3)
@@ -63,4 +62,108 @@ fn under_actions_a_bad_verdict_is_an_escaped_annotation_and_a_table() {
         summary.contains("| true | DID NOT RUN") && summary.contains(r"| a, ::b\|&lt;i&gt;.sh | failed |"),
         "{summary}"
     );
+}
+
+#[test]
+fn a_single_run_has_the_same_verdict_in_its_report_and_its_output_too() {
+    let (scratch, flags) = (Scratch::new(), ["--tap", "--report-junit", "r.xml"]);
+    for (script, cause) in [("exit 7", "exit-after-pass"), ("kill -KILL $$", "signal")] {
+        scratch.run(&flags, &format!("{PASSING}; echo aside >&2; {script}")).says("ran, and failed");
+        let report = scratch.read("r.xml");
+        for part in [
+            r#"<failure type="failed""#,
+            &format!(r#"name="cause" value="{cause}""#),
+            "<system-err>aside",
+            "ok 1 - adds",
+        ] {
+            assert!(report.contains(part) && !report.contains("<error"), "no {part} in {report}");
+        }
+    }
+}
+
+#[test]
+fn counts_without_names_are_reported_as_that_many_cases() {
+    let scratch = Scratch::new();
+    let flags = ["--tests-pattern", r"(?<passed>\d+) ok, (?<skipped>\d+) off", "--report-junit", "r.xml"];
+    scratch.run(&flags, "echo 297 ok, 3 off").exits(0);
+    let read_back = scratch.run(&["--json", "--junit", "copy.xml"], "cp r.xml copy.xml").exits(0).json();
+    assert_eq!(read_back["tests"], json!({ "runner": "junit", "passed": 297, "failed": 0, "skipped": 3 }));
+}
+
+#[test]
+fn an_earlier_green_report_outlives_no_exit() {
+    let scratch = Scratch::new();
+    for line in [
+        "didrun --tap --baseline gone.json --report-junit r.xml -- true",
+        "didrun --tap --report-junit=r.xml --typo -- true",
+        "didrun each none --report-junit r.xml -- true",
+        "didrun once --tap --report-junit r.xml",
+        "didrun --tap --report-junit r.xml -- sh -c 'kill -KILL $PPID'",
+    ] {
+        scratch.run(&["--tap", "--report-junit", "r.xml"], PASSING).exits(0);
+        assert_ne!(scratch.sh(line).code, 0);
+        assert!(scratch.read("r.xml").contains(r#"tests="1" failures="0" errors="1""#), "{line}");
+    }
+    scratch.write("notes", "mine").sh("didrun --report-junit notes --typo").exits(2);
+    assert_eq!(scratch.read("notes"), "mine");
+}
+
+#[test]
+fn a_report_to_a_descriptor_follows_what_is_there() {
+    for (target, redirection) in [("/dev/stdout", ">>log"), ("log", ">>log"), ("/dev/fd/3", "3>>log >&3")] {
+        let scratch = Scratch::new();
+        scratch.write("log", "earlier\n");
+        scratch.sh(&format!("didrun --expect 1 --report-junit {target} -- echo 1 {redirection}")).exits(0);
+        assert!(scratch.read("log").starts_with("earlier\n1\n<?xml"), "{}", scratch.read("log"));
+    }
+    let scratch = Scratch::new();
+    scratch
+        .write("log", "earlier\n")
+        .sh("didrun --expect 1 --report-junit /dev/fd/3 -- echo 1 3>>log")
+        .exits(0);
+    assert!(scratch.read("log").starts_with("earlier\n<?xml"));
+}
+
+#[test]
+fn a_report_that_waits_for_a_fifo_can_be_interrupted() {
+    let scratch = Scratch::new();
+    scratch.sh("mkfifo fifo").exits(0);
+    let mut running = Running::start(
+        &mut scratch.command(&["--json", "--expect", "1", "--report-junit", "fifo"], "echo 1"),
+    );
+    running.expect_line("{");
+    running.signal(Signal::SIGTERM);
+    assert_eq!(running.finish().signal, Some(15));
+    let read =
+        scratch.sh("cat fifo & didrun -q --expect-exit 0 --report-junit fifo -- true; wait; test -p fifo");
+    read.exits(0).prints("</testsuites>");
+}
+
+#[test]
+fn what_a_kill_left_beside_a_report_is_removed() {
+    let scratch = Scratch::new();
+    scratch.write(".didrun-partial-x", "<?xml").run(&["--tap", "--report-junit", "r.xml"], PASSING).exits(0);
+    assert_eq!(scratch.sh("ls -A").stdout, "r.xml\n");
+}
+
+#[test]
+fn a_secret_reaches_the_summary_whole_or_not_at_all() {
+    let long = format!("{}Abc123", "Abc123x".repeat(200));
+    for secret in ["tok_Abc123", "a|Abc123", "<Abc123>&*", "a  Abc123", "a\tAbc123", "``Abc123", &long] {
+        let scratch = Scratch::new();
+        scratch.write("secret", secret);
+        in_actions(&scratch, r#"didrun --reject 'token.*' --expect never -- echo "--token=$(cat secret)""#)
+            .exits(3);
+        let summary = scratch.read("md");
+        assert!(summary.contains("| echo ") && !summary.replace(secret, "").contains("Abc123"), "{summary}");
+    }
+}
+
+#[test]
+fn an_annotation_starts_at_the_repository_and_no_name_brings_a_control_character() {
+    let scratch = with_files(&[("web/n\x1b[2J\u{9b}.sh", FAILING)]);
+    let script = "git init -q .; cd web; didrun each '*.sh' --tap -- sh; didrun --wrote . -- touch *.sh; didrun --tap -- ./*.sh";
+    let ran = in_actions(&scratch, script);
+    ran.says("file=web/n\u{fffd}[2J\u{fffd}.sh::");
+    assert!(!ran.stderr.contains(['\x1b', '\u{9b}']), "{}", ran.stderr);
 }

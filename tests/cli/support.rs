@@ -49,7 +49,14 @@ impl Scratch {
         command
             .current_dir(self.0.path())
             .env("PATH", format!("{directory}:{}", std::env::var("PATH").unwrap()));
-        for inherited in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "NO_COLOR", "npm_lifecycle_event"] {
+        for inherited in [
+            "GITHUB_ACTIONS",
+            "GITHUB_STEP_SUMMARY",
+            "NO_COLOR",
+            "DIDRUN_BASELINE",
+            "CI",
+            "npm_lifecycle_event",
+        ] {
             command.env_remove(inherited);
         }
         // SAFETY: signal is async-signal-safe. Under nohup or `&`, the tests inherit these as ignored.
@@ -80,6 +87,21 @@ impl Scratch {
 
     pub fn sh(&self, script: &str) -> Ran {
         Running::start(self.program("sh").args(["-c", script])).finish()
+    }
+
+    /// Like `sh`, but never as root, who can read every directory. The script may change what it likes.
+    pub fn sh_unprivileged(&self, script: &str) -> Ran {
+        // The binary may lie under a directory that only root can enter.
+        self.sh(&format!("mkdir -p .bin && cp '{DIDRUN}' .bin/")).exits(0);
+        let mut shell = self.program("sh");
+        if self.sh("id -u").stdout.trim() == "0" {
+            self.sh("chown -R 65534:65534 .").exits(0);
+            shell.uid(65534).gid(65534);
+        }
+        let script = format!(
+            "PATH=$PWD/.bin:/usr/bin:/bin HOME=$PWD; ({script}); code=$?; chmod -R u+rwx .; exit $code"
+        );
+        Running::start(shell.args(["-c", &script])).finish()
     }
 
     /// The pid that a script wrote to this file, once it has.

@@ -1,4 +1,4 @@
-//! The one rule for test evidence, and the baseline.
+//! The one rule for test evidence.
 
 use serde_json::json;
 
@@ -126,65 +126,4 @@ fn coverage_needs_a_line_hit() {
     run(&["--coverage", "lcov.info"], &lcov(3)).exits(0).says("1 of 2 lines hit");
     run(&["--coverage", "lcov.info"], &lcov(0)).exits(3).says("0 of 2 lines hit");
     run(&["--coverage", "lcov.info"], "echo prose >lcov.info").exits(3);
-}
-
-#[test]
-fn a_baseline_catches_erosion() {
-    let scratch = Scratch::new();
-    let with = |more: &[&str], script: &str| {
-        scratch.run(&[&["--tap", "--baseline", "b.json"], more].concat(), script)
-    };
-    with(&[], "touch spawned").exits(2).says("does not exist").says("--update-baseline");
-    assert!(!scratch.path("spawned").exists());
-    with(&["--update-baseline"], &tap(400)).exits(0);
-    let written = "{\n  \"version\": 1,\n  \"count\": 400\n}\n";
-    assert_eq!(scratch.read("b.json"), written);
-    with(&[], &tap(360)).exits(0).says("360 against a baseline of 400");
-    with(&[], &tap(359)).exits(3).says("needed 360");
-    with(&["--tolerance", "0%"], &tap(399)).exits(3);
-    with(&["--tolerance", "100"], &tap(400)).exits(2);
-    with(&["--update-baseline"], &format!("{}; false", tap(9))).exits(1);
-    with(&["--update-baseline"], "echo 1..0").exits(3);
-    assert_eq!(scratch.read("b.json"), written);
-    with(&["--update-baseline"], &tap(9)).exits(0).says("is now 9. It was 400.");
-    let other = r#"{ "name": "shop", "version": "1.0.0", "private": true }"#;
-    scratch.write("b.json", other);
-    with(&["--update-baseline"], &tap(9)).exits(2).says("some other file");
-    assert_eq!(scratch.read("b.json"), other);
-}
-
-#[test]
-fn a_baseline_holds_a_count_too_and_is_read_as_people_save_it() {
-    let scratch = Scratch::new();
-    let flags = ["--expect-count", r"(\d+) files", "--baseline", "b.json"];
-    let text = "\u{feff}{\r\n\"version\": 1, \"count\": 20}\r\n";
-    for saved in [text.into(), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()] {
-        scratch.write("b.json", saved).run(&flags, "echo 18 files").exits(0);
-        scratch.run(&flags, "echo 17 files").exits(3);
-    }
-    for bad in [
-        "",
-        "<<<<<<< HEAD",
-        r#"{"version": 1}"#,
-        r#"{"version": 1, "count": -1}"#,
-        r#"{"version": 0, "count": 1}"#,
-    ] {
-        scratch.write("b.json", bad).run(&flags, "echo 20 files").exits(2).says("--update-baseline");
-    }
-    scratch.write("b.json", r#"{"version": 2}"#).run(&flags, "echo 20 files").exits(2).says("upgrade didrun");
-    scratch.run(&["--expect", "a", "--baseline", "b.json"], "echo a").exits(2).says("needs one number");
-}
-
-#[test]
-fn an_update_replaces_a_damaged_baseline_and_no_other_file() {
-    let scratch = Scratch::new();
-    let flags = ["--tap", "--baseline", "b.json", "--update-baseline"];
-    let prose = "Notes that nobody wants to lose.\n".repeat(50);
-    for damaged in [String::new(), format!("<<<<<<< HEAD\n\"count\": 3\n{prose}")] {
-        scratch.write("b.json", damaged).run(&flags, &tap(2)).exits(0).says("is now 2");
-    }
-    scratch.write("b.json", &prose).run(&flags, &tap(2)).exits(2).says("some other file");
-    assert_eq!(scratch.read("b.json"), prose);
-    scratch.sh("rm b.json; mkdir b.json").exits(0);
-    scratch.run(&flags, &tap(2)).exits(2).says("cannot be read");
 }

@@ -18,7 +18,6 @@ use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, si
 use nix::unistd::{getpid, getppid, getsid};
 
 use crate::process::{Control, Interrupt};
-use crate::verdict;
 
 const STOPPING: [Signal; 4] = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGQUIT];
 const SUSPENDING: [Signal; 3] = [Signal::SIGTSTP, Signal::SIGTTIN, Signal::SIGTTOU];
@@ -155,5 +154,5 @@ pub fn end_by(signal: i32) -> i64 {
     // A core dump of the wrapper would help nobody, and could replace the command's.
     let _ = setrlimit(Resource::RLIMIT_CORE, 0, 0);
     Signal::try_from(signal).into_iter().for_each(suffer);
-    verdict::code_for_signal(signal)
+    crate::signal::Signal(signal).exit_code()
 }

@@ -8,20 +8,22 @@ use super::charset;
 use super::cursor::{Cursor, MAX_NESTING, spell_repetition};
 use super::engine::{Engine, Fold};
 use super::exact::Exact;
-use super::utf16;
+use super::{Compiled, utf16};
 
 /// Line ends that `(?m)` does not know, and letters that are word characters only under `/iu`.
 const DISPUTED: &str = r"[\x{2028}\x{2029}\x{17f}\x{212a}]";
 
-pub fn compile(source: &str, flags: &str) -> Result<(Engine, Option<Exact>), String> {
+pub fn compile(source: &str, flags: &str) -> Result<Compiled, String> {
+    let names =
+        group_names(source, flags.contains('v')).into_iter().map(|name| name.map(String::from)).collect();
     let quick = Translator::run(source, flags, false)?;
     let exact = || Translator::run(source, flags, true).map(|exact| exact.pattern);
     if quick.backtracks {
         let fold = (!flags.contains(['u', 'v'])).then_some(atoms::canonical as Fold);
-        return Ok((Engine::new(&exact()?, fold)?, None));
+        return Ok((Engine::new(&exact()?, fold)?, None, names));
     }
     let exact = quick.approximates.then(exact).transpose()?;
-    Ok((Engine::new(&quick.pattern, None)?, exact.map(|source| Exact::new(source, None, DISPUTED))))
+    Ok((Engine::new(&quick.pattern, None)?, exact.map(|source| Exact::new(source, None, DISPUTED)), names))
 }
 
 #[derive(Default)]

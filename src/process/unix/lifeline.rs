@@ -26,7 +26,8 @@ mod by_kernel {
             io::pipe().map(|(reader, writer)| Lifeline([reader.into(), writer.into()]))
         }
 
-        pub fn attach(&mut self, target: i32) {
+        /// It makes system calls and nothing else, so the new process can call it before its exec.
+        pub fn attach(&self, target: i32) {
             self.set(F_SETSIG, SIGKILL);
             self.set(F_SETOWN, target);
             self.set(F_SETFL, O_ASYNC);
@@ -53,17 +54,17 @@ mod by_watchdog {
     use std::io::{self, PipeReader, PipeWriter, Write};
 
     pub struct Lifeline {
-        theirs: Option<PipeReader>,
+        theirs: PipeReader,
         pub(super) ours: Option<PipeWriter>,
     }
 
     impl Lifeline {
         pub fn new() -> io::Result<Lifeline> {
-            io::pipe().map(|(theirs, ours)| Lifeline { theirs: Some(theirs), ours: Some(ours) })
+            io::pipe().map(|(theirs, ours)| Lifeline { theirs, ours: Some(ours) })
         }
 
-        pub fn attach(&mut self, target: i32) {
-            if let Some(theirs) = self.theirs.take() {
+        pub fn attach(&self, target: i32) {
+            if let Ok(theirs) = self.theirs.try_clone() {
                 let script = format!("read -r _ <&3 || kill -s KILL -- {target}");
                 let _ = super::super::detach(&script, theirs.into());
             }

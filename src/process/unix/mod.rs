@@ -1,6 +1,8 @@
 //! The Unix back end.
 
+mod launch;
 mod lifeline;
+mod mark;
 mod own_stream;
 mod pipe;
 mod spawn;
@@ -14,13 +16,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
-use nix::sys::signal::Signal;
+use nix::sys::resource::{Resource, getrlimit};
 
 pub(super) use own_stream::OwnStream;
 pub(super) use pipe::{InputPipe, Pipe};
 pub(super) use spawn::spawn;
 pub use terminal::SavedTerminal;
-pub(super) use tree::Tree;
+pub(super) use tree::{Tree, reap_orphans};
 
 pub(super) const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 pub(super) const SHELL: &str = "sh -c";
@@ -30,12 +32,19 @@ pub(super) fn program_directories(search_path: &OsStr, directory: &Path) -> Vec<
     std::env::split_paths(search_path).map(|entry| directory.join(entry)).collect()
 }
 
-pub fn signal_name(signal: i32) -> String {
-    Signal::try_from(signal).map_or_else(|_| format!("SIG{signal}"), |signal| signal.as_str().into())
+/// The system has no room for another process or descriptor just now.
+pub(super) fn is_shortage(error: &io::Error) -> bool {
+    matches!(error.raw_os_error().map(Errno::from_raw), Some(Errno::EMFILE | Errno::ENFILE | Errno::EAGAIN))
 }
 
-pub fn signal_number(name: &str) -> Option<i32> {
-    name.parse::<Signal>().ok().map(|signal| signal as i32)
+/// How many commands can run at once, and still leave descriptors for their reports and for stopping them.
+pub fn room_for_commands() -> usize {
+    const FOR_EACH: usize = 8;
+    const SPARE: usize = 12;
+    let limit = getrlimit(Resource::RLIMIT_NOFILE)
+        .map_or(usize::MAX, |(soft, _)| soft.try_into().unwrap_or(usize::MAX));
+    let open = std::fs::read_dir("/dev/fd").map_or(0, Iterator::count);
+    (limit.saturating_sub(open + SPARE) / FOR_EACH).max(1)
 }
 
 /// As in `EMFILE`, for an error that came from the system.

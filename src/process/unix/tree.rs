@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::os::fd::OwnedFd;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use nix::libc;
@@ -13,6 +13,7 @@ use nix::sys::stat::fstat;
 use nix::unistd::{Pid, getpgrp, getpid};
 
 use super::lifeline::Lifeline;
+use super::mark::Mark;
 use super::wait::{self, reap};
 use super::{table, terminal};
 use crate::process::control::lock;
@@ -37,20 +38,58 @@ impl Grouping {
             (Some(_), _) => Grouping::OwnSession,
         }
     }
+
+    /// What kill(2) takes to reach the command that has this pid: it alone, or its whole group.
+    pub fn target(self, pid: i32) -> i32 {
+        if self == Grouping::Shared { pid } else { -pid }
+    }
+}
+
+/// All of a tree that can fail to be made, and so comes before the spawn.
+pub struct Seed {
+    pub grouping: Grouping,
+    pub lifeline: Lifeline,
+    /// `None` where we adopt the orphans instead.
+    pub mark: Option<Mark>,
+    pipe_inodes: Vec<u64>,
+    ptys: Vec<OwnedFd>,
+}
+
+impl Seed {
+    pub fn new(grouping: Grouping, spec: &Spec, outputs: [&OwnedFd; 2]) -> io::Result<Seed> {
+        let (mut pipe_inodes, mut ptys) = (Vec::new(), Vec::new());
+        for output in outputs {
+            if spec.tty { ptys.push(output.try_clone()?) } else { pipe_inodes.push(fstat(output)?.st_ino) }
+        }
+        #[cfg(target_os = "linux")]
+        if spec.sole_child {
+            let _ = nix::sys::prctl::set_child_subreaper(true);
+        }
+        let mark = (!spec.sole_child).then(Mark::new);
+        Ok(Seed { grouping, lifeline: Lifeline::new()?, mark, pipe_inodes, ptys })
+    }
+
+    pub fn grow(self, leader: Pid) -> Tree {
+        Tree {
+            leader,
+            own_group: self.grouping != Grouping::Shared,
+            spawned_at: Instant::now(),
+            known: Mutex::default(),
+            released: AtomicBool::new(false),
+            seed: self,
+        }
+    }
 }
 
 /// The leader is reaped only when this is dropped, so until then its pid and group cannot be reused.
 pub struct Tree {
     leader: Pid,
     own_group: bool,
-    adopts_orphans: bool,
     spawned_at: Instant,
-    pipe_inodes: Vec<u64>,
-    ptys: Vec<OwnedFd>,
     /// Everything ever found in the tree, since a parent's death cuts the trail to its children.
     known: Mutex<HashSet<(u64, i32)>>,
     released: AtomicBool,
-    _lifeline: Lifeline,
+    seed: Seed,
 }
 
 struct Member {
@@ -62,40 +101,8 @@ struct Member {
 }
 
 impl Tree {
-    /// Does all that can fail, and returns the step that follows the spawn.
-    pub fn prepare(
-        grouping: Grouping,
-        spec: &Spec,
-        outputs: [&OwnedFd; 2],
-    ) -> io::Result<impl FnOnce(Pid) -> Tree + use<>> {
-        let mut lifeline = Lifeline::new()?;
-        let (own_group, adopts_orphans) = (grouping != Grouping::Shared, spec.sole_child);
-        let (mut pipe_inodes, mut ptys) = (Vec::new(), Vec::new());
-        for output in outputs {
-            if spec.tty { ptys.push(output.try_clone()?) } else { pipe_inodes.push(fstat(output)?.st_ino) }
-        }
-        #[cfg(target_os = "linux")]
-        if adopts_orphans {
-            let _ = nix::sys::prctl::set_child_subreaper(true);
-        }
-        Ok(move |leader: Pid| {
-            lifeline.attach(if own_group { -leader.as_raw() } else { leader.as_raw() });
-            Tree {
-                leader,
-                own_group,
-                adopts_orphans,
-                spawned_at: Instant::now(),
-                pipe_inodes,
-                ptys,
-                known: Mutex::default(),
-                released: AtomicBool::new(false),
-                _lifeline: lifeline,
-            }
-        })
-    }
-
     pub async fn exit(&self) -> io::Result<Exit> {
-        wait::exit_of(self.leader, self.adopts_orphans).await
+        wait::exit_of(self.leader, self.seed.mark.is_none()).await
     }
 
     /// Reaches each member once.
@@ -123,8 +130,8 @@ impl Tree {
     }
 
     pub fn resize(&self) {
-        if !self.ptys.is_empty() {
-            self.ptys.iter().for_each(terminal::copy_size_to);
+        if !self.seed.ptys.is_empty() {
+            self.seed.ptys.iter().for_each(terminal::copy_size_to);
             self.send(&self.members(), Signal::SIGWINCH, |_| false);
         }
     }
@@ -170,8 +177,8 @@ impl Tree {
                 || entry.group == leader
                 || delegates.contains_key(&entry.parent)
                 || known.contains(&entry.birth())
-                || (self.adopts_orphans && entry.parent == ourselves)
-                || (entry.parent != ourselves && entry.writes_to(&self.pipe_inodes));
+                || self.seed.mark.map_or(entry.parent == ourselves, |mark| mark.is_on(entry.pid))
+                || (entry.parent != ourselves && entry.writes_to(&self.seed.pipe_inodes));
             if belongs {
                 let is_delegated = delegates.get(&entry.parent) == Some(&true);
                 delegates.insert(entry.pid, is_delegated || entry.is_didrun);
@@ -198,4 +205,15 @@ impl Drop for Tree {
 
 fn has_had(member: &Member, interrupt: Interrupt) -> bool {
     interrupt.from_terminal && member.group == getpgrp().as_raw()
+}
+
+/// Reaps the dead that were left to us. Our own helpers, such as git, stay in our group and are not touched.
+pub fn reap_orphans(trees: &[Arc<Tree>]) {
+    for entry in table::read(Instant::now()).iter().filter(|entry| entry.is_zombie) {
+        let pid = Pid::from_raw(entry.pid);
+        let is_ours = entry.group == getpgrp().as_raw() || trees.iter().any(|tree| tree.leader == pid);
+        if entry.parent == getpid().as_raw() && !is_ours {
+            reap(pid, libc::WNOHANG);
+        }
+    }
 }

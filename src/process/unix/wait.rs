@@ -6,16 +6,22 @@ use nix::errno::Errno;
 use nix::libc;
 use nix::unistd::Pid;
 
+use crate::blocking::start_thread;
 use crate::process::Exit;
 
 /// Leaves `leader` a zombie. With `adopts_orphans`, every other child is reaped as it ends.
 pub async fn exit_of(leader: Pid, adopts_orphans: bool) -> io::Result<Exit> {
+    // Its thread also takes the orphans. Without one to be had, they wait until we exit.
+    let waiting = || start_thread(move || wait_without_reaping(leader, adopts_orphans));
+    if adopts_orphans && let Ok(exit) = waiting() {
+        return exit.await;
+    }
     #[cfg(target_os = "linux")]
-    if !adopts_orphans && let Ok(process) = pidfd(leader) {
+    if let Ok(process) = pidfd(leader) {
         let _ended = process.readable().await?;
         return wait_without_reaping(leader, false);
     }
-    tokio::task::spawn_blocking(move || wait_without_reaping(leader, adopts_orphans)).await?
+    waiting()?.await
 }
 
 /// It spares a thread for each run, from Linux 5.3.

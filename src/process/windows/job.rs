@@ -69,7 +69,7 @@ impl Tree {
             })?;
             Ok(Exit::Code(code.into()))
         };
-        tokio::task::spawn_blocking(wait).await?
+        crate::blocking::on_thread(wait).await?
     }
 
     /// The console has already told every process about a Ctrl-C. There is no other polite request.

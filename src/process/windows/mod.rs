@@ -20,7 +20,6 @@ use crate::stream::Stream;
 
 pub(super) const DEFAULT_PATH: &str = "";
 pub(super) const SHELL: &str = "cmd /c";
-const SIGNALS: [(i32, &str); 4] = [(2, "SIGINT"), (9, "SIGKILL"), (15, "SIGTERM"), (21, "SIGBREAK")];
 
 /// The command's own directory is searched first, as cmd.exe does.
 pub(super) fn program_directories(search_path: &OsStr, directory: &Path) -> Vec<PathBuf> {
@@ -28,7 +27,7 @@ pub(super) fn program_directories(search_path: &OsStr, directory: &Path) -> Vec<
     std::iter::once(directory.to_owned()).chain(listed).collect()
 }
 
-pub(super) fn spawn(spec: &Spec, program: &Path) -> io::Result<Spawned> {
+pub(super) fn spawn(spec: &Spec, program: &Path, _may_merge_streams: bool) -> io::Result<Spawned> {
     if spec.tty {
         return Err(io::Error::new(io::ErrorKind::Unsupported, "--tty is not available on Windows"));
     }
@@ -54,15 +53,13 @@ pub(super) fn spawn(spec: &Spec, program: &Path) -> io::Result<Spawned> {
     Ok(Spawned { tree, stdin: stdin.map(InputPipe), outputs: [Pipe::new(stdout)?, Pipe::new(stderr)?] })
 }
 
-pub fn signal_name(signal: i32) -> String {
-    SIGNALS
-        .iter()
-        .find(|known| known.0 == signal)
-        .map_or_else(|| format!("SIG{signal}"), |known| known.1.into())
+pub(super) fn is_shortage(_: &io::Error) -> bool {
+    false
 }
 
-pub fn signal_number(name: &str) -> Option<i32> {
-    SIGNALS.iter().find(|known| known.1 == name).map(|known| known.0)
+/// Windows has no small limit on handles.
+pub fn room_for_commands() -> usize {
+    usize::MAX
 }
 
 /// Windows error numbers have no errno names.

@@ -59,6 +59,6 @@ pub struct InputPipe(pub ChildStdin);
 impl InputPipe {
     /// A command is free not to read its input, so a failed write is no error.
     pub async fn send(mut self, bytes: Arc<[u8]>) {
-        let _ = tokio::task::spawn_blocking(move || self.0.write_all(&bytes)).await;
+        let _ = crate::blocking::on_thread(move || self.0.write_all(&bytes)).await;
     }
 }

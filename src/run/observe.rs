@@ -1,0 +1,122 @@
+//! Runs the command under its probes, and gathers all that they saw. Nothing is judged or written here.
+
+use std::future::pending;
+use std::sync::atomic::Ordering;
+
+use super::watcher::Watcher;
+use crate::blocking::blocking;
+use crate::error::Error;
+use crate::evidence::{Facts, Finding, Probes, Setting};
+use crate::outcome::{Check, Outcome};
+use crate::paths::Listings;
+use crate::process::{self, Control, Ending, Exit, READER_PATIENCE};
+use crate::signal::Signal;
+use crate::spec::{Evidence, Host, Spec};
+use crate::stream::Capture;
+use crate::verdict::{self, Observation};
+
+pub async fn observe(spec: &Spec, control: &Control, listings: &Listings) -> Result<Observation, Error> {
+    let setting = Setting {
+        directory: spec.directory().to_owned(),
+        keep_cases: spec.keep_cases,
+        listings: listings.clone(),
+        out_of_time: Default::default(),
+    };
+    let mut probes = Probes::new(&spec.evidence, spec.expect_failure.as_ref(), &setting)?;
+    let ticket = match &spec.host {
+        Some(host) => control.unless_interrupted(host.before()).await?,
+        None => 0,
+    };
+    let reads_files = spec.evidence.iter().any(Evidence::reads_files);
+    let starting = off_thread_if(reads_files, move || probes.start().map(|()| probes));
+    let mut watcher = Watcher::new(control.unless_interrupted(starting).await?, spec.capture);
+
+    let watching = async {
+        let may_merge_streams = spec.echo && !spec.evidence.iter().any(Evidence::reads_one_stream);
+        let ending = process::execute(spec, control, may_merge_streams, &mut watcher).await?;
+        let (probes, captures) = watcher.finish().await;
+        let seen = describe(spec, &ending, captures);
+        let was_stopped = ending.timed_out || ending.interrupt.is_some();
+        let facts = Facts { code: seen.code, duration_ms: seen.duration_ms, was_stopped, ..Facts::default() };
+        let findings = off_thread_if(reads_files || probes.may_stall(), move || probes.finish(facts)).await?;
+        let (lost_output, left_behind) = (ending.undelivered.is_some(), ending.left_behind);
+        Ok::<_, Error>(Observation { seen, findings, lost_output, left_behind })
+    };
+    let running_out = async {
+        tokio::select! {
+            _ = control.interrupted() => {}
+            () = control.after(spec.timeout) => {}
+        }
+        tokio::time::sleep(READER_PATIENCE).await;
+        setting.out_of_time.store(true, Ordering::Relaxed);
+        pending().await
+    };
+    let mut observation = tokio::select! {
+        biased;
+        observation = watching => observation?,
+        never = running_out => never,
+    };
+    if let Some(host) = &spec.host {
+        control.unless_interrupted(ask(&**host, ticket, &mut observation)).await?;
+    }
+    observation.seen.interrupted = control.interruption().map(|interrupt| Signal(interrupt.signal));
+    Ok(observation)
+}
+
+/// Spares the hop to another thread where the work is sure to be quick.
+async fn off_thread_if<T: Send + 'static>(may_block: bool, work: impl FnOnce() -> T + Send + 'static) -> T {
+    if may_block { blocking(work).await } else { work() }
+}
+
+fn describe(spec: &Spec, ending: &Ending, captures: Option<[Capture; 2]>) -> Outcome {
+    let (code, signal) = match ending.exit {
+        Exit::Code(code) => (code, None),
+        Exit::Signal(number) => (Signal(number).exit_code(), Some(Signal(number))),
+    };
+    let mut notes = Vec::new();
+    if ending.left_behind {
+        notes.push("A background process still holds the command's output open. It was left running.".into());
+    }
+    if let Some((stream, error)) = &ending.undelivered {
+        notes.push(format!("The run was cut short: its {} could not be passed on ({error}).", stream.name()));
+    }
+    let truncated = captures.iter().flatten().any(Capture::is_truncated);
+    let [stdout, stderr] = captures.map(|both| both.map(Capture::into_text)).unwrap_or_default();
+    Outcome {
+        command: spec.shown_command(),
+        code: if ending.timed_out { verdict::CODE_TIMED_OUT } else { code },
+        signal,
+        killed: ending.timed_out,
+        duration_ms: ending.duration.as_millis() as u64,
+        stdout,
+        stderr,
+        truncated,
+        notes,
+        ..Outcome::default()
+    }
+}
+
+/// Puts the answers of the embedding program's predicates in place of their stand-ins.
+async fn ask(host: &dyn Host, ticket: u64, observation: &mut Observation) -> Result<(), Error> {
+    let Observation { seen, findings, .. } = observation;
+    if let Some((_, run)) = verdict::speaker(&findings.of_evidence) {
+        (seen.tests, seen.parts) = (Some(verdict::totals(run)), run.parts.clone());
+    }
+    let answers = host.check(ticket, seen).await?;
+    for (Finding { check, .. }, answer) in
+        findings.of_evidence.iter_mut().filter(|it| it.is_custom).zip(answers)
+    {
+        *check = if seen.truncated { unless_truncated(answer) } else { answer };
+    }
+    Ok(())
+}
+
+/// A predicate that read only part of the output cannot vouch for the rest.
+pub fn unless_truncated(check: Check) -> Check {
+    if !check.satisfied {
+        return check;
+    }
+    let detail =
+        "the captured output was truncated, so this cannot be trusted; raise the capture limit".into();
+    Check { satisfied: false, detail, ..check }
+}
