@@ -18,6 +18,8 @@ pub mod stream;
 
 pub mod formats;
 
+pub mod trace;
+
 pub mod process;
 
 pub mod evidence;

@@ -38,6 +38,8 @@ pub struct Spec {
     pub keep_cases: bool,
     /// Give the command pseudo-terminals for its output.
     pub tty: bool,
+    /// Watch what the command touches, where that can be done. The verdict then says what that was.
+    pub trace: bool,
     /// This process runs nothing else, so it may adopt and reap whatever the command orphans.
     pub sole_child: bool,
     /// Answers for [`Evidence::Custom`].
@@ -61,6 +63,7 @@ impl Spec {
             echo: false,
             capture: None,
             tty: false,
+            trace: false,
             sole_child: false,
             host: None,
         }

@@ -5,6 +5,7 @@ use crate::evidence::baseline::{Floor, Measured};
 use crate::evidence::{Finding, Findings};
 use crate::formats::TestRun;
 use crate::outcome::{Cause, Outcome, State, Tests};
+use crate::trace::{Trace, Untraceable};
 
 pub const EXIT_FAILED: i64 = 1;
 pub const EXIT_NO_VERDICT: i64 = 2;
@@ -20,6 +21,7 @@ pub struct Observation {
     /// Some of its output could not be passed on.
     pub lost_output: bool,
     pub left_behind: bool,
+    pub trace: Option<Result<Trace, Untraceable>>,
 }
 
 /// An outcome, with what reports and records need beyond it.
@@ -32,6 +34,8 @@ pub struct Verdict {
     pub count: Option<f64>,
     /// A background process still holds the command's output open.
     pub left_behind: bool,
+    /// `None` unless the spec or its evidence asked for one.
+    pub trace: Option<Result<Trace, Untraceable>>,
 }
 
 impl Verdict {
@@ -62,7 +66,7 @@ pub fn totals(TestRun { runner, tally, .. }: &TestRun) -> Tests {
 
 /// It fails only if the command failed, and the pattern for its failure could not be judged.
 pub fn judge(observation: Observation, floor: Option<&Floor>) -> Result<Verdict, Error> {
-    let Observation { seen: mut outcome, findings, lost_output, left_behind } = observation;
+    let Observation { seen: mut outcome, findings, lost_output, left_behind, trace } = observation;
     let Findings { of_evidence: mut findings, of_failure } = findings;
 
     let gap = findings.iter().find_map(|finding| finding.gap);
@@ -112,7 +116,7 @@ pub fn judge(observation: Observation, floor: Option<&Floor>) -> Result<Verdict,
         _ => State::RanAndFailed,
     };
     outcome.ok = outcome.cause == Cause::Passed;
-    Ok(Verdict { outcome, reported, count, left_behind })
+    Ok(Verdict { outcome, reported, count, left_behind, trace })
 }
 
 /// Whether didrun means something of its own by this exit code.
@@ -144,7 +148,9 @@ mod tests {
         };
         let findings = Findings { of_evidence: held.iter().map(finding).collect(), of_failure: None };
         let outcome =
-            judge(Observation { seen, findings, lost_output, left_behind: false }, None).unwrap().outcome;
+            judge(Observation { seen, findings, lost_output, left_behind: false, trace: None }, None)
+                .unwrap()
+                .outcome;
         (outcome.state, outcome.cause, exit_code(&outcome))
     }
 

@@ -149,6 +149,7 @@ pub fn test_state(run: Option<&TestRun>, code: i64) -> crate::outcome::State {
     let finding = run.map(|run| judge.judge(run.clone(), "", code)).unwrap_or_default();
     let findings = super::Findings { of_evidence: vec![finding], of_failure: None };
     let seen = crate::outcome::Outcome { code, ..Default::default() };
-    let observation = crate::verdict::Observation { seen, findings, lost_output: false, left_behind: false };
+    let observation =
+        crate::verdict::Observation { seen, findings, lost_output: false, left_behind: false, trace: None };
     crate::verdict::judge(observation, None).unwrap().outcome.state
 }

@@ -76,6 +76,7 @@ impl Job {
             kill_after: _,
             echo: _,
             capture: _,
+            trace: _,
             sole_child: _,
             host: _,
         } = spec;

@@ -40,7 +40,7 @@ pub async fn observe(spec: &Spec, control: &Control, listings: &Listings) -> Res
         let facts = Facts { code: seen.code, duration_ms: seen.duration_ms, was_stopped, ..Facts::default() };
         let findings = off_thread_if(reads_files || probes.may_stall(), move || probes.finish(facts)).await?;
         let (lost_output, left_behind) = (ending.undelivered.is_some(), ending.left_behind);
-        Ok::<_, Error>(Observation { seen, findings, lost_output, left_behind })
+        Ok::<_, Error>(Observation { seen, findings, lost_output, left_behind, trace: None })
     };
     let running_out = async {
         tokio::select! {
