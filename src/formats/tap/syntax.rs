@@ -31,7 +31,7 @@ pub struct Point<'a> {
     pub reason: &'a str,
     /// The value of `# time=`.
     pub time: Option<&'a str>,
-    /// A SKIP or TODO after an unknown directive, which TAP 14 makes part of the name.
+    /// A SKIP or TODO after an unknown directive or with no space before its `#`, which TAP 14 makes part of the name.
     pub late_directive: Option<CaseStatus>,
     pub opens_brace: bool,
     /// A dash came before the name.
@@ -109,11 +109,17 @@ impl<'a> Point<'a> {
         for at in memchr::memchr_iter(b'#', text.as_bytes()) {
             let before = &text[..at];
             let backslashes = before.bytes().rev().take_while(|&byte| byte == b'\\').count();
-            if !before.ends_with([' ', '\t', '\\']) || backslashes % 2 == 1 {
+            if backslashes % 2 == 1 {
                 continue;
             }
             let directive = text[at + 1..].trim_ascii_start();
             let spaced = text[at + 1..].starts_with([' ', '\t']);
+            if !before.ends_with([' ', '\t', '\\']) {
+                // Not `page.html#skip`.
+                let excuse = excuse(directive, spaced).filter(|_| spaced);
+                self.late_directive = self.late_directive.or(excuse.map(|(status, _)| status));
+                continue;
+            }
             let time = directive.strip_prefix("time=");
             let excuse = excuse(directive, spaced);
             if after_unknown {
