@@ -22,8 +22,9 @@ impl<const WORDS: usize> Bits<WORDS> {
         self
     }
 
-    pub fn has(self, member: usize) -> bool {
-        self.0[member / 64] >> (member % 64) & 1 == 1
+    #[inline]
+    pub fn without(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 
     #[inline]

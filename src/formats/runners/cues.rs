@@ -12,7 +12,7 @@ const MARKS: &[u8] = b".FEsSxXiIRuWDN*,!-yUA?";
 const LATER_MARKS: &[u8] = b"-y";
 
 /// How many bytes of a cue are compared.
-const WIDTH: usize = 4;
+const WIDTH: usize = 5;
 
 #[derive(Clone, Copy)]
 enum Cue {
@@ -25,16 +25,19 @@ enum Cue {
 }
 
 impl Cue {
-    const fn of(cues: Cues, index: usize) -> Option<Cue> {
+    /// With whether it wakes a grammar, or holds only for one that is awake.
+    const fn of(cues: Cues, index: usize) -> Option<(Cue, bool)> {
         let (text, is_shape) = match cues {
             Cues::Listed(list) if index < list.len() => (list[index].as_bytes(), false),
             Cues::OfRows(rows) if index < rows.len() => (rows[index].0.as_bytes(), true),
             _ => return None,
         };
+        let wakes = is_shape || text[0] != b'+';
+        let text = text.split_at(!wakes as usize).1;
         if text[0] == MARKS_CUE.as_bytes()[0] {
-            return Some(Cue::Marks);
+            return Some((Cue::Marks, !is_shape && wakes));
         } else if text[0] == TITLE_CUE.as_bytes()[0] {
-            return Some(Cue::Title);
+            return Some((Cue::Title, true));
         }
         let mut start = 0;
         while is_shape && matches!(text[start], b' ' | b'_') {
@@ -51,7 +54,7 @@ impl Cue {
             length += 1;
         }
         assert!(length > 0, "a shape must begin or end with literal text");
-        Some(if is_end { Cue::End(bytes, length) } else { Cue::Start(bytes, length) })
+        Some((if is_end { Cue::End(bytes, length) } else { Cue::Start(bytes, length) }, wakes))
     }
 }
 
@@ -61,8 +64,8 @@ const COUNTS: (usize, usize) = {
     while runner < RUNNERS.len() {
         index += 1;
         match Cue::of(RUNNERS[runner].cues, index - 1) {
-            Some(Cue::Start(..)) => counts.0 += 1,
-            Some(Cue::End(..)) => counts.1 += 1,
+            Some((Cue::Start(..), _)) => counts.0 += 1,
+            Some((Cue::End(..), _)) => counts.1 += 1,
             Some(_) => {}
             None => (runner, index) = (runner + 1, 0),
         }
@@ -77,7 +80,8 @@ struct CueTable<const CUES: usize, const WORDS: usize> {
     indifferent: [Bits<WORDS>; WIDTH],
     /// Whether any cue has this first byte.
     is_first: [bool; 256],
-    owners: [RunnerSet; CUES],
+    /// For each cue, the runners for which it holds when they are awake, and those that it wakes.
+    owners: [[RunnerSet; 2]; CUES],
     used: usize,
 }
 
@@ -94,10 +98,10 @@ static TABLES: CueTables = {
     while runner < RUNNERS.len() {
         index += 1;
         match Cue::of(RUNNERS[runner].cues, index - 1) {
-            Some(Cue::Start(bytes, length)) => tables.starts.add(bytes, length, runner),
-            Some(Cue::End(bytes, length)) => tables.ends.add(bytes, length, runner),
-            Some(Cue::Marks) => tables.starts.owners[0].set(runner, true),
-            Some(Cue::Title) => tables.titles.set(runner, true),
+            Some((Cue::Start(bytes, length), wakes)) => tables.starts.add(bytes, length, runner, wakes),
+            Some((Cue::End(bytes, length), wakes)) => tables.ends.add(bytes, length, runner, wakes),
+            Some((Cue::Marks, wakes)) => tables.starts.owners[0][wakes as usize].set(runner, true),
+            Some((Cue::Title, _)) => tables.titles.set(runner, true),
             None => (runner, index) = (runner + 1, 0),
         }
     }
@@ -111,11 +115,11 @@ impl<const CUES: usize, const WORDS: usize> CueTable<CUES, WORDS> {
         allowed: [[Bits::NONE; 256]; WIDTH],
         indifferent: [Bits::NONE; WIDTH],
         is_first: [false; 256],
-        owners: [Bits::NONE; CUES],
+        owners: [[Bits::NONE; 2]; CUES],
         used: 1,
     };
 
-    const fn add(&mut self, bytes: [u8; WIDTH], length: usize, runner: usize) {
+    const fn add(&mut self, bytes: [u8; WIDTH], length: usize, runner: usize, wakes: bool) {
         let mut position = 0;
         while position < WIDTH {
             if position < length {
@@ -125,7 +129,7 @@ impl<const CUES: usize, const WORDS: usize> CueTable<CUES, WORDS> {
             }
             position += 1;
         }
-        self.owners[self.used].set(runner, true);
+        self.owners[self.used][wakes as usize].set(runner, true);
         self.used += 1;
     }
 
@@ -159,14 +163,14 @@ impl<const CUES: usize, const WORDS: usize> CueTable<CUES, WORDS> {
     }
 
     #[inline(always)]
-    fn runners(&self, first: u8, later: impl Fn(usize) -> Option<u8>) -> RunnerSet {
+    fn runners(&self, first: u8, awake: RunnerSet, later: impl Fn(usize) -> Option<u8>) -> RunnerSet {
         let mut runners = RunnerSet::NONE;
         if self.is_first[usize::from(first)] {
             let mut cues = self.allowed[0][usize::from(first)];
             for (position, allowed) in self.allowed[1..].iter().enumerate() {
                 cues = cues & allowed[usize::from(later(position).unwrap_or(b'\n'))];
             }
-            cues.for_each(|cue| runners = runners | self.owners[cue]);
+            cues.for_each(|cue| runners = runners | self.owners[cue][0] & awake | self.owners[cue][1]);
         }
         runners
     }
@@ -174,7 +178,7 @@ impl<const CUES: usize, const WORDS: usize> CueTable<CUES, WORDS> {
 
 /// The runners with a cue that fits the first bytes of `text`, or if they are wanted its last.
 #[inline(always)]
-pub fn runners_cued_by(text: &str, by_its_end: bool) -> RunnerSet {
+pub fn runners_cued_by(text: &str, by_its_end: bool, awake: RunnerSet) -> RunnerSet {
     let bytes = text.as_bytes();
     let (first, rest) = match bytes {
         [] => return RunnerSet::NONE,
@@ -184,9 +188,9 @@ pub fn runners_cued_by(text: &str, by_its_end: bool) -> RunnerSet {
         [first, rest @ ..] => (*first, rest),
     };
     let last = bytes.len() - 1;
-    let cued = TABLES.starts.runners(first, |at| rest.get(at).copied());
+    let cued = TABLES.starts.runners(first, awake, |at| rest.get(at).copied());
     if by_its_end {
-        cued | TABLES.ends.runners(bytes[last], |at| bytes.get(last.wrapping_sub(at + 1)).copied())
+        cued | TABLES.ends.runners(bytes[last], awake, |at| bytes.get(last.wrapping_sub(at + 1)).copied())
     } else {
         cued
     }
@@ -201,8 +205,9 @@ mod tests {
     use super::*;
 
     fn is_cued(runner: &str, text: &str) -> bool {
-        let cued = runners_cued_by(text, true);
-        (0..RUNNERS.len()).any(|index| RUNNERS[index].name == runner && cued.has(index))
+        let mut names = Vec::new();
+        runners_cued_by(text, true, RunnerSet::NONE).for_each(|index| names.push(RUNNERS[index].name));
+        names.contains(&runner)
     }
 
     #[test]
@@ -210,12 +215,12 @@ mod tests {
         assert!(
             is_cued("jest", "PASS a.js") && is_cued("nextest", "PASS a.js") && !is_cued("ava", "PASS a.js")
         );
-        assert!(is_cued("pytest", "== a") && !is_cued("go-test", "== a") && is_cued("go-test", "=== RUN"));
+        assert!(is_cued("pytest", "== a ==") && !is_cued("go-test", "== a") && is_cued("go-test", "=== RUN"));
         assert!(
             is_cued("pytest", ".y-.") && is_cued("minitest", "12 runs") && is_cued("bun-test", "a.test.ts:")
         );
-        for text in ["PAZT", "y...z", "-...z", ".zzz", "\n"] {
-            assert!(runners_cued_by(text, true).is_empty(), "{text}");
+        for text in ["PAZT", "y....", "-....", ".zzz", "\n"] {
+            assert!(runners_cued_by(text, true, RunnerSet::NONE).is_empty(), "{text}");
         }
     }
 }

@@ -28,7 +28,7 @@ pub struct Runner {
 #[derive(Clone, Copy)]
 pub enum Cues {
     /// How they begin, after their indentation. A leading `0` stands for any number. After a `*` comes how
-    /// they end instead.
+    /// they end instead. After a `+` comes a cue that holds only once another has, as for a common tick.
     Listed(&'static [&'static str]),
     /// Those that may fit a row.
     OfRows(&'static [Row]),

@@ -15,16 +15,16 @@ const YARN_CODE: &str = "➤ YN0000: ";
 
 #[inline(always)]
 pub fn without_stamp(line: &str) -> &str {
-    let may_have_one = matches!(
-        *line.as_bytes(),
-        [b'0'..=b'9', b'0'..=b'9', ..]
-            | [b'[', b'0'..=b'9', b'0'..=b'9', ..]
-            | [b'A'..=b'S', _, _, b' ', _, b'0'..=b'9', ..]
-            | [0xE2, 0x9E, ..]
-    );
+    let may_have_one = match *line.as_bytes() {
+        [b' ', ..] => false,
+        [b'0'..=b'9', b'0'..=b'9', ..] | [b'[', b'0'..=b'9', b'0'..=b'9', ..] | [0xE2, 0x9E, ..] => true,
+        [first, _, _, b' ', _, b'0'..=b'9', ..] => first.is_ascii_uppercase(),
+        _ => false,
+    };
     if may_have_one { after_stamp(line).unwrap_or(line) } else { line }
 }
 
+#[inline(never)]
 fn after_stamp(line: &str) -> Option<&str> {
     if let Some(rest) = line.strip_prefix(YARN_CODE) {
         return Some(rest);

@@ -9,9 +9,11 @@ use crate::formats::scan::indented;
 
 pub struct Transcript {
     enabled: RunnerSet,
-    listeners: RunnerSet,
     /// Each is made at its first cue.
-    grammars: Vec<(usize, Box<dyn Grammar>)>,
+    grammars: Vec<AwakeGrammar>,
+    awake: RunnerSet,
+    /// Indexes into `grammars`.
+    listeners: Vec<usize>,
     ledger: Ledger,
     lines: u64,
     blanks: u64,
@@ -19,6 +21,16 @@ pub struct Transcript {
     latest_script: u64,
     /// Under a task runner that may drop blank lines, their absence says nothing until two are seen in a row.
     keeps_blanks: bool,
+}
+
+struct AwakeGrammar {
+    runner: usize,
+    grammar: Box<dyn Grammar>,
+    listens: bool,
+}
+
+fn new_grammar(runner: usize) -> Box<dyn Grammar> {
+    (RUNNERS[runner].grammar)(RUNNERS[runner].cues)
 }
 
 /// What a transcript came to.
@@ -33,7 +45,8 @@ impl Transcript {
     pub fn new(enabled: RunnerSet, allowance: Allowance, keeps_blanks: bool) -> Self {
         Self {
             enabled,
-            listeners: RunnerSet::NONE,
+            awake: RunnerSet::NONE,
+            listeners: Vec::new(),
             grammars: Vec::new(),
             ledger: Ledger::new(allowance),
             lines: 0,
@@ -50,13 +63,12 @@ impl Transcript {
         text.is_empty()
             || indent == 2
             || Heading::may_be(line)
-            || !(runners_cued_by(text, true) & enabled).is_empty()
+            || !(runners_cued_by(text, true, RunnerSet::NONE) & enabled).is_empty()
     }
 
-    /// The end of a line with a known label says nothing here, as the label's own transcript reads that.
-    /// If the line finished a run, gives the line since which all was that run's.
+    /// Hands a line to the grammars that listen. Gives it back, unless it is blank or one of them claims it.
     #[inline(always)]
-    pub fn read(&mut self, whole: &str, is_labelled: bool) -> Option<u64> {
+    pub fn begin_line<'a>(&mut self, whole: &'a str) -> Option<(Line<'a>, RunnerSet)> {
         let (indent, text) = indented(whole);
         if text.is_empty() {
             self.blanks += 1;
@@ -68,46 +80,84 @@ impl Transcript {
         if blanks >= 2 || !self.keeps_blanks {
             self.latest_gap = self.lines;
         }
-        if Heading::may_be(whole) {
-            self.read_heading(whole, blanks);
-        }
-        let mut cued = runners_cued_by(text, !is_labelled);
-        if indent == 2 && (blanks > 0 || !self.keeps_blanks) {
-            cued = cued | runners_cued_by_title();
-        }
-        let readers = cued & self.enabled | self.listeners;
-        if readers.is_empty() {
-            return None;
-        }
         let blanks_before = self.keeps_blanks.then_some(blanks);
         let line =
             Line { whole, indent, text, number: self.lines, blanks_before, latest_gap: self.latest_gap };
-        self.dispatch(readers, &line)
+        let mut served = RunnerSet::NONE;
+        // The latest to listen is the innermost run's.
+        for at in (0..self.listeners.len()).rev() {
+            let slot = self.listeners[at];
+            served.set(self.grammars[slot].runner, true);
+            if self.serve(slot, &line) {
+                return None;
+            }
+        }
+        Some((line, served))
+    }
+
+    /// Hands it to the other grammars that it cues. The end of a line with a known label says nothing here, as
+    /// the label's own transcript reads that.
+    #[inline(always)]
+    pub fn end_line(&mut self, (line, served): &(Line, RunnerSet), is_labelled: bool) {
+        if Heading::may_be(line.whole) {
+            self.read_heading(line);
+        }
+        let mut cued = runners_cued_by(line.text, !is_labelled, self.awake);
+        if line.indent == 2 && line.is_after_blank() {
+            cued = cued | runners_cued_by_title();
+        }
+        let readers = cued.without(*served) & self.enabled;
+        if !readers.is_empty() {
+            self.dispatch(readers, line);
+        }
+    }
+
+    /// If the line finished a run, gives the line since which all was that run's.
+    #[inline(always)]
+    pub fn settle(&mut self) -> Option<u64> {
+        if !self.ledger.has_swallowed() {
+            return None;
+        }
+        let (echoed, since) = self.ledger.take_swallowed();
+        for (slot, each) in
+            self.grammars.iter_mut().enumerate().filter(|(_, each)| echoed.contains(&each.runner))
+        {
+            (each.grammar, each.listens) = (new_grammar(each.runner), false);
+            self.listeners.retain(|&listener| listener != slot);
+        }
+        since
     }
 
     #[inline(never)]
-    fn dispatch(&mut self, readers: RunnerSet, line: &Line) -> Option<u64> {
-        readers.for_each(|index| {
-            let runner = &RUNNERS[index];
-            let at = self.grammars.iter().position(|(own, _)| *own == index).unwrap_or_else(|| {
-                self.grammars.push((index, (runner.grammar)(runner.cues)));
+    fn dispatch(&mut self, readers: RunnerSet, line: &Line) {
+        readers.for_each(|runner| {
+            let slot = self.grammars.iter().position(|each| each.runner == runner).unwrap_or_else(|| {
+                self.awake.set(runner, true);
+                self.grammars.push(AwakeGrammar { runner, grammar: new_grammar(runner), listens: false });
                 self.grammars.len() - 1
             });
-            let (grammar, listened) = (&mut self.grammars[at].1, self.listeners.has(index));
-            let read = |ledger: &mut Ledger| grammar.read(line, ledger);
-            self.listeners.set(index, self.ledger.turn((index, runner.name), line.number, listened, read));
+            self.serve(slot, line);
         });
-        while let Some(echoed) = self.ledger.next_echoed() {
-            self.grammars.retain(|(index, _)| *index != echoed);
-            self.listeners.set(echoed, false);
+    }
+
+    /// Says whether the grammar claimed the line.
+    #[inline(always)]
+    fn serve(&mut self, slot: usize, line: &Line) -> bool {
+        let AwakeGrammar { runner, grammar, listens } = &mut self.grammars[slot];
+        self.ledger.turn_to(*runner, &RUNNERS[*runner].name, line.number, *listens);
+        grammar.read(line, &mut self.ledger);
+        let (now_listens, is_claimed) = self.ledger.wishes();
+        if std::mem::replace(listens, now_listens) != now_listens {
+            self.listeners.retain(|&listener| listener != slot);
+            self.listeners.extend(now_listens.then_some(slot));
         }
-        self.ledger.take_swallowed()
+        is_claimed
     }
 
     #[cold]
-    fn read_heading(&mut self, line: &str, blanks: u64) {
-        let continues_script = blanks == 0 && self.latest_script > 0 && self.latest_script + 1 == self.lines;
-        if let Some(heading) = Heading::of_line(line, continues_script) {
+    fn read_heading(&mut self, line: &Line) {
+        let continues_script = line.blanks_before.unwrap_or(0) == 0 && line.follows(self.latest_script);
+        if let Some(heading) = Heading::of_line(line.whole, continues_script) {
             if heading.kind == HeadingKind::Script {
                 self.latest_script = self.lines;
             }
@@ -132,10 +182,15 @@ impl Transcript {
         self.ledger.is_blank()
     }
 
+    /// A runner or a task runner has surely spoken here.
+    pub fn is_of_a_task(&self) -> bool {
+        self.ledger.is_of_a_task()
+    }
+
     pub fn finish(mut self) -> Account {
-        for (index, grammar) in &mut self.grammars {
-            self.ledger
-                .turn((*index, RUNNERS[*index].name), self.lines + 1, false, |ledger| grammar.end(ledger));
+        for AwakeGrammar { runner, grammar, .. } in &mut self.grammars {
+            self.ledger.turn_to(*runner, &RUNNERS[*runner].name, self.lines + 1, false);
+            grammar.end(&mut self.ledger);
         }
         let (runs, headings) = self.ledger.finish();
         Account { runs, headings, lines: self.lines + self.blanks }

@@ -1,6 +1,6 @@
 //! Sorts the lines of one stream into a transcript for each label.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::cues::RunnerSet;
 use super::heading::Heading;
@@ -35,10 +35,13 @@ struct Branch {
     transcript: Transcript,
     /// In the order in which they appeared, each with the line on which it did.
     inner: Vec<(u64, Box<str>, Branch)>,
-    positions: BTreeMap<Box<str>, usize>,
+    positions: FxHashMap<Box<str>, usize>,
     latest: usize,
     /// It was read since the last sweep, so a grammar may be in the middle of a summary.
     is_fresh: bool,
+    /// Its label is surely one, so its lines are read only here.
+    is_task: bool,
+    has_tasks: bool,
 }
 
 impl Untangler {
@@ -80,16 +83,35 @@ impl Untangler {
 
 impl Branch {
     fn new(transcript: Transcript) -> Self {
-        Self { transcript, inner: Vec::new(), positions: BTreeMap::new(), latest: 0, is_fresh: true }
+        Self {
+            transcript,
+            inner: Vec::new(),
+            positions: FxHashMap::default(),
+            latest: 0,
+            is_fresh: true,
+            is_task: false,
+            has_tasks: false,
+        }
     }
 
     #[inline(always)]
     fn read(&mut self, line: &str, depth: usize, shared: &mut Shared) {
         let line = without_stamp(line);
-        let labelled = split_label(line);
-        let is_known = labelled.is_some_and(|(label, _)| self.turn_to(label));
+        if self.has_tasks
+            && let Some((label, rest)) = split_label(line)
+            && self.turn_to(label)
+            && self.inner[self.latest].2.is_task
+        {
+            return self.read_under_latest(rest, depth, shared);
+        }
         // What looks like a label may be a runner's own words, so the line is read both ways.
-        if let Some(start) = self.transcript.read(line, is_known) {
+        let mut labelled = None;
+        if let Some(unclaimed) = self.transcript.begin_line(line) {
+            labelled = split_label(line);
+            let is_known = labelled.is_some_and(|(label, _)| self.turn_to(label));
+            self.transcript.end_line(&unclaimed, is_known);
+        }
+        if let Some(start) = self.transcript.settle() {
             while let Some((_, label, _)) = self.inner.pop_if(|(appeared, ..)| *appeared >= start) {
                 self.positions.remove(&label);
             }
@@ -111,23 +133,32 @@ impl Branch {
         if let Some(headings) = Heading::of_tox(label, line) {
             return headings.into_iter().for_each(|heading| self.transcript.add_heading(heading));
         }
-        let status = Heading::of_status(label, line);
         if !self.turn_to(label) {
-            if depth >= MAX_NESTING || status.is_none() && !is_worth_reading(line, shared) {
+            if depth >= MAX_NESTING
+                || Heading::of_status(label, line).is_none() && !is_worth_reading(line, shared)
+            {
                 return;
             } else if shared.is_full {
                 return shared.lost_a_label = true;
             }
             self.add(label, shared);
         }
-        let branch = &mut self.inner[self.latest].2;
+        self.read_under_latest(line, depth, shared);
+    }
+
+    #[inline(never)]
+    fn read_under_latest(&mut self, line: &str, depth: usize, shared: &mut Shared) {
+        let (_, label, branch) = &mut self.inner[self.latest];
         branch.is_fresh = true;
         if shared.on_unended_line {
             branch.transcript.expect_unended_line();
         }
         branch.read(line, depth + 1, shared);
-        if let Some(status) = status {
+        if let Some(status) = Heading::of_status(label, line) {
             branch.transcript.add_heading(status);
+        }
+        if !branch.is_task && (branch.has_tasks || branch.transcript.is_of_a_task()) {
+            (branch.is_task, self.has_tasks) = (true, true);
         }
     }
 

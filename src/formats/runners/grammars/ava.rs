@@ -1,6 +1,7 @@
 //! AVA: a line for each test, a rule, and a line for each kind of outcome.
 
 use super::prelude::*;
+use crate::formats::stand_in::is_broken_setup;
 
 const CUES: &[&str] = &[
     "✔ ",
@@ -51,20 +52,28 @@ impl Grammar for Ava {
             read_test((title, Todo), ledger);
         } else if text.starts_with("Uncaught exc") {
             ledger.progress(Clue::Faint);
+        } else if let Some(title) = text.strip_prefix("✖ ").filter(|title| !is_about_a_file(title)) {
+            // Before version 5.
+            read_test((title, Failed), ledger);
         } else if let Some(problem) = after(&["✘ ", "× ", "✖ "]) {
             self.read_problem(problem, ledger);
         } else if text == "─" || text.starts_with("`--fail-fast` is on") {
             self.summary_line = line.number;
-            if let Some(seen) = ledger.open().map(|run| run.seen) {
-                // The summary gives the passes only if nothing failed.
-                let passed = if seen.failed > 0 { seen.passed } else { 0 };
-                let tally = Tally { passed, failed: seen.failed, ..Tally::default() };
-                let errors = std::mem::take(&mut self.errors);
-                ledger.summary(Backing::Sure, Conclusion { errors, ..tally.into() });
-            }
+            self.finish(ledger);
         } else if line.follows(self.summary_line) && fits(text, "Ran # test file~ out of *") {
             self.summary_line = line.number;
-        } else if let Some((count, label)) = number(text).filter(|_| line.follows(self.summary_line)) {
+        } else if let Some((count, label)) = number(text) {
+            if !line.follows(self.summary_line) {
+                // Before version 3, there is no rule.
+                let seen = ledger.open().map(|run| run.seen).unwrap_or_default();
+                let is_shown = |shape, seen| count > 0 && count == seen && fits(label, shape);
+                if !line.is_after_blank()
+                    || !is_shown(" test~ passed", seen.passed) && !is_shown(" test~ failed", seen.failed)
+                {
+                    return;
+                }
+                self.finish(ledger);
+            }
             self.summary_line = line.number;
             ledger.revise(|run| match label {
                 _ if fits(label, " test~ passed*") => run.tally.passed = count,
@@ -85,7 +94,22 @@ fn read_test((title, status): (&str, CaseStatus), ledger: &mut Ledger) {
     ledger.tests_ended(Clue::Faint, status);
 }
 
+fn is_about_a_file(problem: &str) -> bool {
+    is_broken_setup(problem)
+        || ["Timed out", "Internal error", "Multiple "].iter().any(|start| problem.starts_with(start))
+        || problem.contains(" exited due to ")
+}
+
 impl Ava {
+    fn finish(&mut self, ledger: &mut Ledger) {
+        let Some(seen) = ledger.open().map(|run| run.seen) else { return };
+        // The summary gives the passes only if nothing failed.
+        let passed = if seen.failed > 0 { seen.passed } else { 0 };
+        let tally = Tally { passed, failed: seen.failed, ..Tally::default() };
+        ledger
+            .summary(Backing::Sure, Conclusion { errors: std::mem::take(&mut self.errors), ..tally.into() });
+    }
+
     fn read_problem(&mut self, problem: &str, ledger: &mut Ledger) {
         if let Some(title) = problem.strip_prefix("[fail]: ").or(problem.strip_prefix("[unexpected pass]: "))
         {

@@ -1,5 +1,9 @@
 //! `go test`. With `-v`, each package is a run. Without, a series of packages is one.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::prelude::*;
 
 const CUES: &[&str] = &[
@@ -71,21 +75,22 @@ struct ResultTree {
 
 /// Stands for a test's name.
 pub fn key(name: &str) -> u64 {
-    let (words, rest) = name.as_bytes().as_chunks();
-    let rest = rest.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
-    let words = words.iter().map(|word| u64::from_le_bytes(*word)).chain([rest]);
-    words.fold(0, |key: u64, word| (key.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    FxBuildHasher.hash_one(name)
 }
 
 impl Grammar for GoTest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.whole;
         if let Some((status, name)) = result(line.text) {
+            if line.text.starts_with("--- ") {
+                ledger.claim_line();
+            }
             return self.read_result(line, status, name, ledger);
         }
         self.count_tree(ledger);
         if let Some(name) = text.strip_prefix("=== RUN   ") {
-            if !name.contains('/') {
+            ledger.claim_line();
+            if !name.bytes().fold(false, |is_subtest, byte| is_subtest | (byte == b'/')) {
                 self.start_test(name, ledger);
             }
         } else if let Some(name) = text.strip_prefix("=== PAUSE ") {
@@ -186,7 +191,7 @@ impl GoTest {
         (self.tree.line, self.tree.last) = (line.number, Some((indent, status)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn count_tree(&mut self, ledger: &mut Ledger) {
         let Some((_, last)) = self.tree.last else { return };
         let ResultTree { leaves: mut tally, failed, .. } = std::mem::take(&mut self.tree);
@@ -257,7 +262,10 @@ fn result(text: &str) -> Option<(CaseStatus, &str)> {
         "SKIP: " => Skipped,
         _ => return None,
     };
-    Some((status, &rest[6..rest.bytes().rposition(|byte| byte == b' ')?.max(6)]))
+    // Most tests take less than ten seconds.
+    let usual = rest.len().checked_sub(" (0.00".len()).filter(|&at| rest.as_bytes()[at..].starts_with(b" ("));
+    let end = usual.or_else(|| rest.bytes().rposition(|byte| byte == b' '))?;
+    Some((status, &rest[6..end.max(6)]))
 }
 
 #[cfg(test)]

@@ -44,7 +44,10 @@ struct Suites {
 impl Grammar for Jest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.whole;
-        if let Some((verdict, file)) = file_verdict(line) {
+        if line.indent >= 2 && line.text.starts_with("✓ ") {
+            ledger.claim_line();
+        } else if let Some((verdict, file)) = file_verdict(line) {
+            ledger.listen(true);
             self.redraws |= verdict == "RUNS";
             self.resume(ledger);
             // The only count there is, if no summary follows.
@@ -102,6 +105,7 @@ impl Jest {
             run.cut_short = Some(CALLED_EXIT.into());
         }
         ledger.summary(Backing::Sure, run);
+        ledger.listen(false);
         if !self.redraws {
             *self = Self::default();
         }

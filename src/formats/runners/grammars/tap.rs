@@ -22,6 +22,7 @@ struct Tap {
     planned: bool,
     /// The document met its plan, so later runs are not inside it.
     closed: bool,
+    is_versioned: bool,
     has_failed: bool,
     /// The latest comment counted skips.
     after_skips: bool,
@@ -33,7 +34,7 @@ impl Grammar for Tap {
             Some(document) => document.classify(line.whole),
             None => Some((line.indent, Syntax::of(line.text))),
         };
-        let Some((indent, syntax)) = classified else { return };
+        let Some((indent, syntax)) = classified else { return ledger.claim_line() };
         let is_tap = match syntax {
             // Among other output, a bare `ok` is more often a word than a test.
             Syntax::Point(point) => point.number.is_some() || point.dashed,
@@ -55,6 +56,9 @@ impl Grammar for Tap {
             return;
         }
         document.read(indent, syntax);
+        if self.is_versioned && matches!(syntax, Syntax::Point(_) | Syntax::Subtest) {
+            ledger.claim_line();
+        }
         if let Syntax::Point(point) = syntax
             && indent == 0
             && !self.closed
@@ -103,6 +107,7 @@ impl Tap {
             Syntax::Subtest => Clue::Faint,
             _ => return,
         };
+        self.is_versioned = clue == Clue::Sure;
         ledger.run_began(clue);
         ledger.listen(true);
         self.document = Some(Document::new(false));

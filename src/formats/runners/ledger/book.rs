@@ -11,7 +11,7 @@ const MAX_OPEN: usize = 64;
 /// How many of the latest closed runs can still be revised.
 const RECENT: usize = 32;
 /// More closed runs than this are summed with their like.
-const MAX_CLOSED: usize = 4096;
+const MAX_CLOSED: usize = 1024;
 
 pub struct Book {
     /// In the order in which they began.
@@ -22,6 +22,7 @@ pub struct Book {
     summed: usize,
     headings: Vec<Heading>,
     allowance: Allowance,
+    pub has_swallowed: bool,
     pub echoed: Vec<usize>,
     pub swallowed_since: Option<u64>,
 }
@@ -29,7 +30,16 @@ pub struct Book {
 impl Book {
     pub fn new(allowance: Allowance) -> Self {
         let (open, closed, headings, echoed) = Default::default();
-        Self { open, closed, summed: 0, headings, allowance, echoed, swallowed_since: None }
+        Self {
+            open,
+            closed,
+            summed: 0,
+            headings,
+            allowance,
+            has_swallowed: false,
+            echoed,
+            swallowed_since: None,
+        }
     }
 
     #[inline]
@@ -90,22 +100,35 @@ impl Book {
     }
 
     pub fn close(&mut self, run: SeenRun) {
+        self.allowance.take(1);
         self.closed.push(run);
         let is_long = self.closed.len() > self.summed + 2 * RECENT;
-        if is_long && (self.closed.len() > self.summed + MAX_CLOSED || !self.allowance.take(1)) {
+        if is_long && (self.closed.len() > self.summed + MAX_CLOSED || self.allowance.is_spent()) {
             self.sum_older();
         }
     }
 
-    /// Runs are summed only if the same open runs could swallow them.
+    /// Runs are summed only if the same open runs could swallow them, and the same heading is above them.
     fn sum_older(&mut self) {
         let recent = self.closed.split_off(self.closed.len() - RECENT);
-        let depth = |run: &SeenRun| self.open.iter().filter(|open| open.position() <= run.position()).count();
+        let headings = if self.allowance.is_spent() { &[][..] } else { &self.headings };
+        let place = |run: &SeenRun| {
+            let depth = self.open.iter().filter(|open| open.position() <= run.position()).count();
+            (depth, headings.partition_point(|heading| heading.line <= run.position()))
+        };
         let mut sums: Vec<SeenRun> = Vec::new();
         for mut run in std::mem::take(&mut self.closed) {
             run.seal(&self.allowance);
-            match sums.iter_mut().rfind(|sum| sum.is_like(&run) && depth(sum) == depth(&run)) {
-                Some(sum) => sum.absorb(run),
+            match sums
+                .iter_mut()
+                .rev()
+                .take(2 * MAX_OPEN)
+                .find(|sum| sum.is_like(&run) && place(sum) == place(&run))
+            {
+                Some(sum) => {
+                    sum.absorb(run, &self.allowance);
+                    self.allowance.give_back(1);
+                }
                 None => sums.push(run),
             }
         }
@@ -171,10 +194,12 @@ impl Book {
             return;
         }
         let later: Vec<_> = self.open.extract_if(.., |run| began_since(run) && !run.has_banner).collect();
+        self.allowance.give_back(1);
         let mut run = self.closed.remove(at);
         let mut claim = SeenRun::new(runner, run.name, Standing::Claimed { in_series: false }, run.ended_at);
         claim.conclusion = std::mem::take(&mut run.conclusion);
         if claim.shows_failure() {
+            self.allowance.take(1);
             self.closed.insert(at, claim);
         }
         run.seen += std::mem::take(&mut run.seen_late);
@@ -186,7 +211,8 @@ impl Book {
     }
 
     fn swallow_for(&mut self, outer: &SeenRun) {
-        let is_inside = |run: &SeenRun| outer.sure_at.is_some_and(|start| run.position() >= start);
+        let is_inside =
+            |run: &SeenRun| outer.sure_at.is_some_and(|start| run.position().max(run.hinted_at) >= start);
         let tail = self.closed.iter().rposition(|run| run.ended_at < outer.hinted_at.min(outer.position()));
         let later = self.closed.split_off(tail.map_or(0, |at| at + 1));
 
@@ -204,6 +230,7 @@ impl Book {
         let mut echoes = Vec::new();
         for mut run in later {
             if is_inside(&run) && (is_one_run || !run.shows_failure()) {
+                self.allowance.give_back(1);
                 echoes.push(run.runner);
                 continue;
             }
@@ -222,6 +249,7 @@ impl Book {
         };
         echoes
             .extend(self.open.extract_if(.., |run| is_inside(run) || is_misread(run)).map(|run| run.runner));
+        self.has_swallowed = true;
         self.echoed.extend(echoes.into_iter().filter(|&runner| runner != outer.runner));
         if let Some(start) = outer.sure_at.filter(|_| is_one_run) {
             let inside = self.headings.partition_point(|heading| heading.line <= start);
@@ -230,6 +258,10 @@ impl Book {
             self.headings.extract_if(inside.., |heading| !brackets(heading)).for_each(drop);
             self.swallowed_since = Some(start);
         }
+    }
+
+    pub fn is_of_a_task(&self) -> bool {
+        !self.headings.is_empty() || self.open.iter().chain(self.closed.last()).any(SeenRun::is_sure)
     }
 
     pub fn is_blank(&self) -> bool {

@@ -20,10 +20,11 @@ use crate::formats::Tally;
 pub struct Ledger {
     book: Book,
     runner: usize,
-    name: &'static str,
+    name: &'static &'static str,
     line: u64,
     on_unended_line: bool,
     listens: bool,
+    is_claimed: bool,
 }
 
 /// The events.
@@ -56,18 +57,22 @@ impl Ledger {
     }
 
     /// One test ended, or several. With any clue, this begins a run if none is open.
-    #[inline]
+    #[inline(always)]
     pub fn tests_ended(&mut self, clue: Clue, tally: impl Into<Tally>) {
         let tally = tally.into();
         // Output that stops in the middle of a line was broken off.
         let clue = if clue == Clue::Faint && self.on_unended_line { Clue::Likely } else { clue };
-        if clue != Clue::None && self.book.innermost(self.runner).is_none() {
-            self.book.open(self.new_run(Standing::Open(Clue::None)));
+        match self.book.innermost(self.runner) {
+            Some(run) => run.count_tests(clue, self.line, tally),
+            None => self.tests_ended_outside_a_run(clue, tally),
         }
-        if let Some(run) = self.book.innermost(self.runner) {
-            run.strengthen(clue, self.line);
-            run.seen += tally;
-            run.parts.count(tally);
+    }
+
+    fn tests_ended_outside_a_run(&mut self, clue: Clue, tally: Tally) {
+        if clue != Clue::None {
+            let mut run = self.new_run(Standing::Open(Clue::None));
+            run.count_tests(clue, self.line, tally);
+            self.book.open(run);
         } else if let Some(run) = self.book.latest(self.runner) {
             run.seen_late += tally;
         }
@@ -118,6 +123,12 @@ impl Ledger {
     pub fn listen(&mut self, wanted: bool) {
         self.listens = wanted;
     }
+
+    /// While it listens: this line is surely part of the open run, so no other grammar need spend time on it.
+    #[inline]
+    pub fn claim_line(&mut self) {
+        self.is_claimed = true;
+    }
 }
 
 /// What only a few runners need.
@@ -167,7 +178,7 @@ impl Ledger {
             return false;
         }
         for run in &mut series {
-            (run.runner, run.name, run.conclusion.producer) = (self.runner, self.name, None);
+            (run.runner, run.name, run.conclusion.producer) = (self.runner, *self.name, None);
         }
         true
     }
@@ -181,21 +192,27 @@ impl Ledger {
 impl Ledger {
     pub(super) fn new(allowance: Allowance) -> Self {
         let book = Book::new(allowance);
-        Self { book, runner: 0, name: "", line: 0, on_unended_line: false, listens: false }
+        Self {
+            book,
+            runner: 0,
+            name: &"",
+            line: 0,
+            on_unended_line: false,
+            listens: false,
+            is_claimed: false,
+        }
     }
 
-    /// Gives a runner its turn, and says whether it listens afterwards.
     #[inline]
-    pub(super) fn turn(
-        &mut self,
-        (runner, name): (usize, &'static str),
-        line: u64,
-        listens: bool,
-        read: impl FnOnce(&mut Self),
-    ) -> bool {
-        (self.runner, self.name, self.line, self.listens) = (runner, name, line, listens);
-        read(self);
-        self.listens
+    pub(super) fn turn_to(&mut self, runner: usize, name: &'static &'static str, line: u64, listens: bool) {
+        (self.runner, self.name, self.line, self.listens, self.is_claimed) =
+            (runner, name, line, listens, false);
+    }
+
+    /// Whether the runner listens after its turn, and whether it claimed the line.
+    #[inline]
+    pub(super) fn wishes(&self) -> (bool, bool) {
+        (self.listens, self.is_claimed)
     }
 
     fn heading(&mut self, heading: Heading) {
@@ -211,16 +228,19 @@ impl Ledger {
         self.on_unended_line = true;
     }
 
-    /// A runner whose latest lines proved to be an echo, so that its grammar has to start afresh.
     #[inline]
-    pub(super) fn next_echoed(&mut self) -> Option<usize> {
-        self.book.echoed.pop()
+    pub(super) fn has_swallowed(&self) -> bool {
+        self.book.has_swallowed
     }
 
-    /// The line since which all was swallowed by a run that has just finished.
-    #[inline]
-    pub(super) fn take_swallowed(&mut self) -> Option<u64> {
-        self.book.swallowed_since.take()
+    /// The runners whose latest lines proved to be an echo, and the line since which all did.
+    pub(super) fn take_swallowed(&mut self) -> (Vec<usize>, Option<u64>) {
+        self.book.has_swallowed = false;
+        (std::mem::take(&mut self.book.echoed), self.book.swallowed_since.take())
+    }
+
+    pub(super) fn is_of_a_task(&self) -> bool {
+        self.book.is_of_a_task()
     }
 
     pub(super) fn is_blank(&self) -> bool {

@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::formats::Tally;
 use crate::formats::trace::part_named;
 
-/// How many parts and separate runs are remembered in all. Past this, tests are counted by task alone.
+/// How many parts and separate runs are remembered in all. A name of 100 bytes or more counts twice. Past this, tests are counted by task alone.
 pub const MAX_REMEMBERED: usize = 50_000;
 /// A longer name loses its start.
-pub const MAX_NAME_BYTES: usize = 200;
+pub const MAX_NAME_BYTES: usize = 199;
 
 /// Shared by all the ledgers of one output.
 #[derive(Clone, Default)]
@@ -20,6 +20,12 @@ impl Allowance {
     /// False if there was no more.
     pub fn take(&self, entries: usize) -> bool {
         !self.is_spent() && self.0.fetch_add(entries, Ordering::Relaxed) + entries <= MAX_REMEMBERED
+    }
+
+    pub fn give_back(&self, entries: usize) {
+        if !self.is_spent() {
+            self.0.fetch_sub(entries, Ordering::Relaxed);
+        }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -67,7 +73,7 @@ impl PartTable {
         let name = &name[name.ceil_char_boundary(name.len().saturating_sub(MAX_NAME_BYTES))..];
         if let Some(known) = self.earlier.get_mut(name) {
             tally.into_iter().for_each(|tally| *known.get_or_insert_default() += tally);
-        } else if !name.is_empty() && allowance.take(1) {
+        } else if !name.is_empty() && allowance.take(weight(name)) {
             self.earlier.insert(name.into(), tally);
         }
     }
@@ -80,8 +86,11 @@ impl PartTable {
         self.earlier.is_empty()
     }
 
-    pub fn absorb(&mut self, other: PartTable) {
+    pub fn absorb(&mut self, other: PartTable, allowance: &Allowance) {
         for (name, tally) in other.earlier {
+            if self.earlier.contains_key(&name) {
+                allowance.give_back(weight(&name));
+            }
             let known = self.earlier.entry(name).or_default();
             tally.into_iter().for_each(|tally| *known.get_or_insert_default() += tally);
         }
@@ -90,6 +99,10 @@ impl PartTable {
     pub fn into_parts(self) -> impl Iterator<Item = (String, Option<Tally>)> {
         self.earlier.into_iter().map(|(name, tally)| (portable(&name), tally))
     }
+}
+
+fn weight(name: &str) -> usize {
+    1 + name.len() / 100
 }
 
 /// Colour pads some words.

@@ -96,6 +96,14 @@ impl SeenRun {
         }
     }
 
+    #[inline(always)]
+    pub fn count_tests(&mut self, clue: Clue, line: u64, tally: Tally) {
+        self.strengthen(clue, line);
+        self.seen += tally;
+        self.parts.count(tally);
+    }
+
+    #[inline]
     pub fn so_far(&self) -> RunSoFar {
         let clue = if let Standing::Open(clue) = self.standing { clue } else { Clue::Sure };
         let mut seen = self.seen;
@@ -124,10 +132,10 @@ impl SeenRun {
     }
 
     /// Both are sealed.
-    pub fn absorb(&mut self, other: SeenRun) {
+    pub fn absorb(&mut self, other: SeenRun, allowance: &Allowance) {
         self.planned = self.planned.filter(|_| self.planned == other.planned);
         self.seen += other.seen;
-        self.parts.absorb(other.parts);
+        self.parts.absorb(other.parts, allowance);
         self.count += other.count;
         self.ended_at = self.ended_at.max(other.ended_at);
         self.conclusion.absorb(other.conclusion);

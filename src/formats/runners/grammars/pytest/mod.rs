@@ -1,15 +1,16 @@
 //! pytest. With `-q` there is no banner and the summary has no rule around it; with `-qq` there is no summary.
 
+mod listed;
 mod syntax;
 
+use self::listed::ListedSummary;
 use self::syntax::{Progress, Totals, collected};
 use super::prelude::*;
 use crate::formats::runners::ledger::RunSoFar;
 
 const CUES: &[&str] = &[
     MARKS_CUE,
-    "= ",
-    "==",
+    "*=",
     "FAIL",
     "[100%]",
     "0 passed",
@@ -23,6 +24,8 @@ const CUES: &[&str] = &[
     "0/",
     "0 warning",
     "no tests",
+    "Results (",
+    "Test session",
 ];
 
 pub const RUNNER: Runner = Runner { aliases: &["py.test"], ..Runner::new::<Pytest>("pytest", CUES) };
@@ -41,7 +44,9 @@ struct Pytest {
     doubted: bool,
     interrupted: bool,
     below_coverage_floor: bool,
+    progress_line: u64,
     summary_line: u64,
+    listed: Option<ListedSummary>,
     /// Errors in fixtures, from the marks.
     errors: u64,
 }
@@ -49,10 +54,28 @@ struct Pytest {
 impl Grammar for Pytest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) {
         let text = line.whole;
+        if let Some(listed) = &mut self.listed {
+            if listed.read(line, ledger) {
+                return;
+            }
+            self.listed = None;
+            ledger.listen(self.banners > 0);
+        }
         if let Some(progress) = Progress::parse(text, self.banners > 0) {
+            self.progress_line = line.number;
             self.read_progress(progress, ledger);
         } else if text.ends_with('=') {
             self.read_heading(line, ledger);
+        } else if text.starts_with("Test session starts (") {
+            self.begin(ledger);
+        } else if fits(text, "Results (#*):") {
+            let open = ledger.open();
+            let listed = ListedSummary::new(open.and_then(|run| run.planned));
+            let backing = if open.is_some() || self.saw_failures { Backing::Sure } else { Backing::Bare };
+            self.banners = self.banners.saturating_sub(1);
+            ledger.summary(backing, self.close(line, &Totals::default()));
+            ledger.listen(true);
+            self.listed = Some(listed);
         } else if text.starts_with("!!!") {
             self.read_alarm(line, ledger);
         } else if self.saw_failures && self.banners == 0 && fits(text, "FAILED *::*") {
@@ -106,20 +129,27 @@ impl Pytest {
             ledger.part_began(file);
         }
         ledger.tests_ended(clue, progress.tally);
+        if progress.has_counter && progress.file.is_some() {
+            ledger.claim_line();
+        }
         self.errors += progress.errors;
         self.complete = progress.is_last;
+    }
+
+    fn begin(&mut self, ledger: &mut Ledger) {
+        if !self.in_sections {
+            self.end_silent_run(ledger);
+        }
+        self.banners += 1;
+        self.doubted = false;
+        ledger.run_began(Clue::Sure);
+        ledger.listen(true);
     }
 
     fn read_heading(&mut self, line: &Line, ledger: &mut Ledger) {
         let title = line.whole.trim_matches('=').trim_ascii();
         if title.ends_with("test session starts") {
-            if !self.in_sections {
-                self.end_silent_run(ledger);
-            }
-            self.banners += 1;
-            self.doubted = false;
-            ledger.run_began(Clue::Sure);
-            ledger.listen(true);
+            self.begin(ledger);
         } else if matches!(title, "FAILURES" | "ERRORS" | "PASSES" | "short test summary info") {
             self.in_sections = true;
             self.saw_failures |= title != "PASSES";
@@ -156,14 +186,26 @@ impl Pytest {
             |seen: Tally| (seen.passed, seen.failed) != (summary.tally.passed, summary.tally.failed);
         self.doubted = !self.saw_failures && seen.is_some_and(disagrees);
         let is_backed = seen.is_some() || self.saw_failures;
-        ledger.summary(if is_backed { Backing::Sure } else { Backing::Bare }, self.close(line, summary));
+        let backing = if self.complete && !self.in_sections && !line.follows(self.progress_line) {
+            // No test prints after 100%, so what lies between was no echo.
+            ledger.retract(Retraction::Start);
+            self.doubted = false;
+            if seen.is_some_and(|seen| seen.failed > 0) {
+                ledger.failure();
+            }
+            if is_backed { Backing::Alone } else { Backing::Bare }
+        } else if is_backed {
+            Backing::Sure
+        } else {
+            Backing::Bare
+        };
+        ledger.summary(backing, self.close(line, summary));
     }
 
     fn close(&mut self, line: &Line, summary: &Totals) -> Conclusion {
         let conclusion = Conclusion {
             errors: summary.errors + u64::from(self.below_coverage_floor),
-            // It counts tries, of tests that may have failed in the end.
-            retried: if summary.tally.failed == 0 { summary.reruns } else { 0 },
+            retried: summary.retried(),
             cut_short: self.interrupted.then(|| "pytest was interrupted".into()),
             ..summary.tally.into()
         };

@@ -103,10 +103,11 @@ pub fn collected(text: &str) -> Option<u64> {
     Some(counts.of(&["item~"]).saturating_sub(counts.of(&["deselected"])))
 }
 
+#[derive(Default)]
 pub struct Totals {
     pub tally: Tally,
     pub errors: u64,
-    pub reruns: u64,
+    reruns: u64,
     /// From `--collect-only`.
     only_collected: bool,
 }
@@ -124,6 +125,10 @@ impl Totals {
         if only_collected || list == "no tests ran" {
             return Some(Self { tally: Tally::default(), errors: 0, reruns: 0, only_collected });
         }
+        Self::of_list(list)
+    }
+
+    pub fn of_list(list: &str) -> Option<Self> {
         let counts = Counts::parse(list, ", ")?;
         let tally = Tally {
             passed: counts.of(&["passed", "xpassed"]),
@@ -136,8 +141,13 @@ impl Totals {
             tally,
             errors,
             reruns: counts.of(&["rerun"]),
-            only_collected,
+            only_collected: false,
         })
+    }
+
+    /// pytest counts the further tries, also of tests that failed in the end.
+    pub fn retried(&self) -> u64 {
+        if self.tally.failed == 0 { self.reruns } else { 0 }
     }
 
     /// How many of the collected tests it accounts for. Skipped modules and errors in teardown add to its
