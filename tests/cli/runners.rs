@@ -17,6 +17,13 @@ fn the_totals_of_each_are_read_and_its_files_are_not_counted_again() {
     let each = format!("{DIDRUN} each '*.t' --tap -- cat {{}}");
     assert_eq!(counts(&scratch, &each, 0), [3, 0, 1]);
     assert_eq!(counts(&scratch, &format!("{each}; {each}"), 0), [6, 0, 2]);
+    let guarded = each.replace("--tap", "--tap --baseline base.json");
+    scratch
+        .write("c.t", "1..1\nok 1 - e\n")
+        .sh(&guarded.replace("--tap", "--tap --update-baseline"))
+        .exits(0);
+    std::fs::remove_file(scratch.path("c.t")).unwrap();
+    assert_eq!(counts(&scratch, &format!("{guarded} || true"), 1), [3, 0, 1]);
     scratch.write("c.t", "1..1\nnot ok 1 - e\n");
     assert_eq!(counts(&scratch, &format!("{each} || true"), 1), [3, 1, 1]);
     scratch.write("c.t", "no TAP\n");

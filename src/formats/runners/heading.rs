@@ -10,7 +10,7 @@ pub enum HeadingKind {
     /// A task's output follows, up to the next one.
     Task,
     SkippedTask,
-    /// `> TEXT`: a package's script if a command follows, or else perhaps a task of lerna's.
+    /// `> TEXT`: a package's script if a command follows, or else perhaps a task of lerna's or Yarn 1's.
     Script,
     /// `::group::TEXT`, which is a task of turbo's if a status follows.
     Group,
@@ -44,7 +44,10 @@ impl Heading {
     /// A quick test, which every line that [`Heading::of_line`] takes passes.
     #[inline]
     pub fn may_be(line: &str) -> bool {
-        matches!(line.as_bytes().first_chunk(), Some([b'>', b' ', _] | b"::g" | b"::e" | b"nox" | b"cac"))
+        matches!(
+            line.as_bytes().first_chunk(),
+            Some([b'>' | b'$', b' ', _] | b"::g" | b"::e" | b"nox" | b"cac" | b"yar")
+        )
     }
 
     pub fn of_line(line: &str, continues_script: bool) -> Option<Self> {
@@ -67,11 +70,16 @@ impl Heading {
                 None => Self::new(HeadingKind::Command, text),
             });
         }
+        if let Some(command) = line.strip_prefix("$ ") {
+            return Some(Self::new(HeadingKind::Command, command));
+        }
         if line == "::endgroup::" {
             return Some(Self::new(HeadingKind::End, ""));
         }
         let is_replayed = line.starts_with("cache hit") && line.contains("ing logs");
-        let is_run = fits(line, "cache miss, executing *") || fits(line, "cache bypass, force executing *");
+        let is_run = fits(line, "yarn run v#.*")
+            || fits(line, "cache miss, executing *")
+            || fits(line, "cache bypass, force executing *");
         let kind = HeadingKind::Status { hides_output: line.contains("suppressing logs") };
         (is_replayed || is_run).then(|| Self { is_replayed, ..Self::new(kind, "") })
     }

@@ -8,6 +8,7 @@ pub const RUNNER: Runner = Runner::new::<Didrun>("didrun", &["0 file", "0 test",
 struct Didrun {
     /// The totals of files, which those of tests follow if any were counted.
     files_line: u64,
+    has_unmet_check: bool,
 }
 
 impl Grammar for Didrun {
@@ -16,7 +17,7 @@ impl Grammar for Didrun {
         if let Some([files, passed]) = numbers(text, "# file~: # passed*") {
             self.files_line = line.number;
             ledger.listen(false);
-            let errors = files.saturating_sub(passed);
+            let errors = files.saturating_sub(passed).max(std::mem::take(&mut self.has_unmet_check).into());
             ledger.summary(Backing::Sure, Conclusion { errors, ..Conclusion::default() });
         } else if fits(text, "# test~: # passed*") && line.follows(self.files_line) {
             let [passed, failed, skipped, todo] =
@@ -33,6 +34,9 @@ impl Grammar for Didrun {
         } else if let Some((file, _)) = text.strip_prefix("✓ ").and_then(|heading| split_last(heading, "  "))
         {
             ledger.part_named(file);
+        } else if text.starts_with("  --  ") {
+            // A check of the whole session, such as its baseline, did not hold.
+            self.has_unmet_check = true;
         } else if let Some(check) = starred(text, "[didrun] * skipped: this exact code passed *")
             && let Some(passed) = figure(&text[check.len()..], ", # test")
         {

@@ -21,6 +21,7 @@ pub struct Labelled {
 }
 
 struct Voice {
+    label: String,
     task: String,
     sifted: Sifted,
     headings: [Vec<Heading>; 2],
@@ -28,6 +29,8 @@ struct Voice {
     is_announced: bool,
     /// The label came before several lines, or there is none.
     is_steady: bool,
+    /// Its task is one of the headings above it, and not something inside them.
+    has_heading: bool,
 }
 
 pub fn sum(
@@ -54,7 +57,16 @@ pub fn sum(
     name_after_headings(&mut voices);
     let set_aside_a_failure = voices.iter().any(|voice| voice.sifted.set_aside_a_failure);
     let mut total = Total { with_parts, ..Total::default() };
-    voices.into_iter().for_each(|voice| total.add_voice(voice));
+    // Sorted by label, so those inside one come right after it.
+    let has_inner_runs = |(at, outer): (usize, &Voice)| {
+        let mut inner = voices[at + 1..].iter().take_while(|inner| inner.label.starts_with(&outer.label));
+        inner.any(|inner| !inner.has_heading && !inner.sifted.runs.is_empty())
+    };
+    let inner_runs: Vec<_> = voices.iter().enumerate().map(has_inner_runs).collect();
+    voices
+        .into_iter()
+        .zip(inner_runs)
+        .for_each(|(voice, has_inner_runs)| total.add_voice(voice, has_inner_runs));
     let Total { mut run, names, tested, untested, replayed, .. } = total;
     if set_aside_a_failure && !run.shows_failure() {
         run.errors = 1;
@@ -77,7 +89,15 @@ impl Voice {
         let announces =
             |heading: &Heading| matches!(heading.kind, HeadingKind::Status { .. } | HeadingKind::Command);
         let is_announced = !label.is_empty() && headings.iter().flatten().any(announces);
-        Self { task, sifted: Sifted::new(runs, pinned), headings, is_announced, is_steady }
+        Self {
+            label: label.into(),
+            has_heading: false,
+            task,
+            sifted: Sifted::new(runs, pinned),
+            headings,
+            is_announced,
+            is_steady,
+        }
     }
 }
 
@@ -95,6 +115,7 @@ fn name_after_headings(voices: &mut [Voice]) {
             by_project.get(&voice.task).filter(|tasks| tasks.len() == 1).and_then(BTreeSet::first)
         {
             voice.task.clone_from(task);
+            voice.has_heading = true;
         }
     }
 }
@@ -110,22 +131,23 @@ struct Total {
 }
 
 impl Total {
-    fn add_voice(&mut self, Voice { task, sifted, headings, is_announced, .. }: Voice) {
+    fn add_voice(&mut self, Voice { task, sifted, headings, is_announced, .. }: Voice, has_inner_runs: bool) {
         let sections = sections::sections(&headings);
         let places = sections::place(&sifted.runs, &sections);
         let parts = sections::announced_parts(&sifted.runs, &headings);
         let placed = BTreeSet::from_iter(places.iter().copied());
+        let has_loose_runs = has_inner_runs || placed.contains(&None);
         for (at, section) in sections.iter().enumerate() {
             let name = within(&task, &section.name);
             // A run with no place may belong to any of them.
-            let may_have_tests = placed.contains(&Some(at)) || placed.contains(&None) && !section.is_skipped;
+            let may_have_tests = placed.contains(&Some(at)) || has_loose_runs && !section.is_skipped;
             if section.is_replayed && (may_have_tests || section.hides_output) {
                 self.replayed.insert(if name.is_empty() { "turbo".into() } else { name });
             } else if !may_have_tests {
                 self.untested.insert(name);
             }
         }
-        if is_announced && sections.is_empty() && places.is_empty() {
+        if is_announced && sections.is_empty() && !has_loose_runs {
             self.untested.insert(task.clone());
         }
         for ((PlacedRun { run, .. }, place), part) in sifted.runs.into_iter().zip(places).zip(parts) {

@@ -49,7 +49,7 @@ fn of_stream(stream: Stream, headings: &[Heading], with_scripts: bool) -> Vec<Se
             (HeadingKind::Script, Some(HeadingKind::Command), _) => continue,
             (HeadingKind::Script, ..) if text.contains(':') && !text.contains(' ') => text,
             (HeadingKind::Task | HeadingKind::SkippedTask, ..)
-            | (HeadingKind::Group, Some(HeadingKind::Status { .. }), _) => text,
+            | (HeadingKind::Group | HeadingKind::Script, Some(HeadingKind::Status { .. }), _) => text,
             (HeadingKind::Status { hides_output }, _, Some(open)) if open.lines.start + 1 == *line => {
                 (open.is_replayed, open.hides_output) = (*is_replayed, hides_output);
                 continue;

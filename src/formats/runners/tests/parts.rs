@@ -85,7 +85,7 @@ fn workspace(task: impl Fn(&str) -> String) -> String {
 #[test]
 fn a_workspace_has_the_same_parts_however_its_task_runner_prints_them() {
     let by_package = workspace(str::to_owned);
-    for id in ["npm", "npm-root-script", "bun", "pnpm9-serial", "yarn-vv"] {
+    for id in ["npm", "npm-root-script", "bun", "pnpm9-serial", "yarn-vv", "yarn1"] {
         check(&[(&format!("wrappers/{id}"), &by_package)]);
     }
     let by_task = workspace(|package| format!("{package}:test"));
@@ -137,6 +137,9 @@ fn only_a_cached_task_that_may_have_run_tests_is_a_replay() {
     assert_eq!(beside_a_run("web:build: cache hit, replaying logs"), "no tests in web:build");
     assert_eq!(beside_a_run("web:test: cache hit, suppressing logs"), "replayed web:test");
     assert_eq!(beside_a_run("cache hit, replaying logs"), "replayed turbo");
+    let inner: String = JEST.lines().map(|line| format!("web:test: [unit] {line}\n")).collect();
+    let nested = stdout(&format!("web:test: cache hit, replaying logs 0d486ca70e5678cd\n{inner}")).unwrap();
+    assert_eq!(listed(&nested), "web:test › unit=2, replayed web:test");
     check(&[
         ("go-test/plain-cached", "example.com/shop=1, replayed example.com/shop"),
         ("go-test/v-cached", "example.com/shop=2, replayed example.com/shop"),
