@@ -6,6 +6,7 @@ export const count: typeof evidence.count;
 export const wrote: typeof evidence.wrote;
 export const wroteEach: typeof evidence.wroteEach;
 export const mentions: typeof evidence.mentions;
+export const reads: typeof evidence.reads;
 export const tookAtLeast: typeof evidence.tookAtLeast;
 export const exits: typeof evidence.exits;
 export const tests: typeof evidence.tests;

@@ -19,6 +19,8 @@ exports.wrote = (path) => builtIn({ kind: "wrote", path });
 exports.wroteEach = (path) => builtIn({ kind: "wroteEach", path });
 /** @type {Evidence["mentions"]} */
 exports.mentions = (globs) => builtIn({ kind: "mentions", globs: listOf(globs) });
+/** @type {Evidence["reads"]} */
+exports.reads = (globs, options) => builtIn({ kind: "reads", globs: listOf(globs), options });
 /** @type {Evidence["tookAtLeast"]} */
 exports.tookAtLeast = (ms) => builtIn({ kind: "tookAtLeast", ms });
 /** @type {Evidence["exits"]} */

@@ -148,6 +148,11 @@ export interface TestsOptions extends TestRule {
   runner?: string | undefined;
 }
 
+export interface ReadsOptions {
+  /** Where the command cannot be traced, hold as a weak check instead of rejecting. */
+  allowUntraced?: boolean | undefined;
+}
+
 /** Each throws a TypeError for a bad argument, and for a pattern that empty output would satisfy. */
 export namespace evidence {
   /** The output matches. */
@@ -162,6 +167,8 @@ export namespace evidence {
   function wroteEach(glob: string): BuiltInPredicate;
   /** The output names every file that matches. A glob that starts with `!` leaves files out. */
   function mentions(globs: string | readonly string[]): BuiltInPredicate;
+  /** The command's own processes opened every file that matches. It takes Linux, and cannot be delegated to. */
+  function reads(globs: string | readonly string[], options?: ReadsOptions): BuiltInPredicate;
   /** The command took at least this long. Weak. */
   function tookAtLeast(ms: number): BuiltInPredicate;
   /** It exited with a code that means a silent tool really ran. Weak. */

@@ -22,6 +22,8 @@ pub enum Error {
     Io { doing: String, source: io::Error },
     #[error(transparent)]
     Unreadable(#[from] Unreadable),
+    #[error(transparent)]
+    Untraceable(#[from] Untraceable),
     /// A stop was requested while no command was running.
     #[error("interrupted")]
     Interrupted,
@@ -61,3 +63,8 @@ impl Unreadable {
         }
     }
 }
+
+/// Why a run could not be traced.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("cannot trace the command: {0}")]
+pub struct Untraceable(pub String);

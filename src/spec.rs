@@ -129,6 +129,12 @@ pub enum Evidence {
     Mentions {
         globs: Vec<OsText>,
     },
+    #[serde(rename_all = "camelCase")]
+    Reads {
+        globs: Vec<OsText>,
+        #[serde(default)]
+        allow_untraced: bool,
+    },
     TookAtLeast {
         ms: f64,
     },
@@ -226,13 +232,13 @@ impl Evidence {
     /// The globs of the files that it must account for, one by one.
     pub fn globs_mut(&mut self) -> &mut [OsText] {
         match self {
-            Evidence::Mentions { globs } => globs,
+            Evidence::Mentions { globs } | Evidence::Reads { globs, .. } => globs,
             _ => &mut [],
         }
     }
 
     pub fn reads_files(&self) -> bool {
-        self.written_path().is_some() || matches!(self, Evidence::Mentions { .. })
+        self.written_path().is_some() || matches!(self, Evidence::Mentions { .. } | Evidence::Reads { .. })
     }
 
     /// `None` unless it counts tests.

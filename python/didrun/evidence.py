@@ -130,6 +130,17 @@ class Mentions(_BuiltIn):
         return {"kind": "mentions", "globs": self.globs}
 
 
+class Reads(Mentions):
+    """The command's own processes opened every file that matches. It takes Linux."""
+
+    def __init__(self, globs: Path | Iterable[Path], *, allow_untraced: bool = False) -> None:
+        self.allow_untraced = allow_untraced
+        super().__init__(globs)
+
+    def _describe(self) -> dict[str, Any]:
+        return {"kind": "reads", "globs": self.globs, "options": {"allowUntraced": self.allow_untraced}}
+
+
 class TookAtLeast(_BuiltIn):
     """The command took at least `ms` milliseconds. Weak."""
 
@@ -232,6 +243,7 @@ count = Count
 wrote = Wrote
 wrote_each = WroteEach
 mentions = Mentions
+reads = Reads
 took_at_least = TookAtLeast
 exits = Exits
 tests = Tests

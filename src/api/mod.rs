@@ -161,7 +161,7 @@ pub fn envelope(result: Result<impl Into<Value>, Error>) -> Value {
         Error::Spawn { source, .. }
         | Error::Io { source, .. }
         | Error::Unreadable(Unreadable { cause: source, .. }) => ("system", Some(error_code(source))),
-        Error::Limit(_) | Error::Interrupted | Error::Callback => ("other", None),
+        Error::Limit(_) | Error::Untraceable(_) | Error::Interrupted | Error::Callback => ("other", None),
     };
     json!({ "error": { "kind": kind, "message": error.to_string(), "code": code } })
 }

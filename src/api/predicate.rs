@@ -15,12 +15,13 @@ use crate::stream::Stream;
 pub(super) const A_PATTERN: &str = "a string or a regular expression";
 
 /// For messages: what each argument must be.
-const WANTED: [(&str, &str); 11] = [
+const WANTED: [(&str, &str); 12] = [
     ("pattern", A_PATTERN),
     ("where", "output, stdout or stderr"),
     ("min", "a whole number, 0 or more"),
     ("maxSkipped", "a whole number, 0 or more"),
     ("allowEmpty", "a list of globs"),
+    ("allowUntraced", "true or false"),
     ("by", "max, sum, min or matches"),
     ("path", "a path or a glob"),
     ("globs", "a glob or a list of globs"),

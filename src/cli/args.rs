@@ -156,6 +156,9 @@ pub fn error_line(error: &Error) -> String {
             "\n        Try --tests, --expect-count REGEX or --wrote PATH. For a linter that prints nothing \
              when all is well, --expect-exit 0,1."
         }
+        Error::Untraceable(_) => {
+            "\n        --allow-untraced makes --reads a weak check where that cannot be done."
+        }
         _ => "",
     };
     format!("didrun: {}{help}\n", printable(&error.to_string()))

@@ -62,6 +62,9 @@ struct EvidenceFlags {
     /// The output names every file that matches; a value that starts with ! leaves files out
     #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
     mentions: Vec<OsString>,
+    /// The command's processes opened every file that matches (Linux); ! leaves files out
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    reads: Vec<OsString>,
     /// The command took at least this long (weak)
     #[arg(long, value_name = "MS", allow_hyphen_values = true, value_parser = values::milliseconds)]
     took_at_least: Vec<f64>,
@@ -81,6 +84,9 @@ struct EvidenceFlags {
     /// The workspace tasks that this glob matches may have no tests
     #[arg(long, value_name = "NAME", allow_hyphen_values = true, help_heading = TUNING)]
     allow_empty: Vec<String>,
+    /// Where the command cannot be traced, --reads holds as a weak check
+    #[arg(long, help_heading = TUNING)]
+    allow_untraced: bool,
     /// The runner that --tests must find
     #[arg(long, value_name = "NAME", help_heading = TUNING)]
     runner: Option<String>,
@@ -181,6 +187,8 @@ impl EvidenceFlags {
         let globs =
             |given: &[OsString]| (!given.is_empty()).then(|| given.iter().cloned().map(OsText).collect());
         list.extend(globs(&self.mentions).map(|globs| Evidence::Mentions { globs }));
+        let allow_untraced = self.allow_untraced;
+        list.extend(globs(&self.reads).map(|globs| Evidence::Reads { globs, allow_untraced }));
         list.extend(self.coverage.iter().cloned().map(|path| Evidence::Coverage { path }));
         list.extend(sources(&self.reject).map(|pattern| Evidence::Rejects { pattern, place }));
 
@@ -196,6 +204,8 @@ impl EvidenceFlags {
             "--max-skipped has nothing to apply to: add --tests, --tap or --junit"
         } else if !self.allow_empty.is_empty() && !self.tests {
             "--allow-empty has nothing to apply to: add --tests"
+        } else if self.allow_untraced && self.reads.is_empty() {
+            "--allow-untraced has nothing to apply to: add --reads"
         } else if self.runner.is_some() && !self.tests {
             "--runner has nothing to apply to: add --tests"
         } else {

@@ -7,6 +7,7 @@ mod matches;
 mod mentions;
 mod probe;
 mod probes;
+mod reads;
 mod sighting;
 mod snapshot;
 mod status;
@@ -23,6 +24,7 @@ pub use test_rule::too_many_skipped;
 
 use self::probe::Probe;
 use crate::error::Error;
+use crate::os_text::OsText;
 use crate::spec::{CountBy, Evidence, TestRule};
 use crate::words::counted;
 
@@ -32,6 +34,8 @@ pub fn name(evidence: &Evidence) -> String {
         let skipped = rule.max_skipped.map(|most| format!(" and at most {most} skipped")).unwrap_or_default();
         format!("at least {} executed{skipped}", counted(rule.min, "test"))
     };
+    let shown =
+        |globs: &[OsText]| globs.iter().map(|glob| glob.0.to_string_lossy()).collect::<Vec<_>>().join(" ");
     match evidence {
         Evidence::Matches { pattern, place } => format!("{place} matches {pattern}"),
         Evidence::Rejects { pattern, place } => format!("{place} does not match {pattern}"),
@@ -41,7 +45,8 @@ pub fn name(evidence: &Evidence) -> String {
         Evidence::Count { pattern, place, min, .. } => {
             format!("{place} reports at least {min} via {pattern}")
         }
-        Evidence::Mentions { globs } => format!("output names every file of {}", mentions::shown(globs)),
+        Evidence::Mentions { globs } => format!("output names every file of {}", shown(globs)),
+        Evidence::Reads { globs, .. } => format!("the command opens every file of {}", shown(globs)),
         Evidence::Wrote { path } => format!("{} was written during the run", path.display()),
         Evidence::WroteEach { path } => {
             format!("{} was written for every match of its wildcard", path.display())
@@ -72,6 +77,7 @@ fn probe_for(evidence: &Evidence, setting: &Setting) -> Result<Box<dyn Probe>, E
         Evidence::Rejects { pattern, place } => matches::rejected(pattern, place, setting),
         Evidence::Count { pattern, place, min, by } => count::probe(pattern, place, min, by, setting),
         Evidence::Mentions { globs } => mentions::probe(globs, setting),
+        Evidence::Reads { globs, allow_untraced } => reads::probe(globs, allow_untraced, setting),
         Evidence::Wrote { path } => wrote::any(path, setting),
         Evidence::WroteEach { path } => wrote::each(path, setting),
         Evidence::TookAtLeast { ms } => status::took_at_least(ms),

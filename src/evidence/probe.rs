@@ -9,6 +9,7 @@ use crate::outcome::{Cause, Check};
 use crate::paths::Listings;
 use crate::pattern::OutOfTime;
 use crate::stream::Stream;
+use crate::trace::{Trace, Untraceable};
 
 pub trait Probe: Send {
     /// Before the command starts. It may block on the file system.
@@ -34,6 +35,9 @@ pub trait Probe: Send {
     }
 
     fn feed(&mut self, _: Text) {}
+
+    /// Before `finish`, if the run was to be traced.
+    fn traced(&mut self, _: &Result<Trace, Untraceable>) {}
 
     /// After the command has ended. It may block on the file system.
     fn finish(self: Box<Self>, facts: Facts) -> Result<Finding, Error>;

@@ -5,6 +5,7 @@ use super::{Snapshot, is_weak, name, probe_for};
 use crate::error::Error;
 use crate::spec::{Evidence, PatternSource, Place};
 use crate::stream::{Stream, VisibleText};
+use crate::trace::{Trace, Untraceable};
 
 #[derive(Default)]
 pub struct Probes {
@@ -72,6 +73,10 @@ impl Probes {
             let Probes { visible, has_text, predicates } = self;
             visible[stream as usize].feed(bytes, |text| show(predicates, has_text, stream, text));
         }
+    }
+
+    pub fn traced(&mut self, trace: &Result<Trace, Untraceable>) {
+        self.predicates.iter_mut().for_each(|predicate| predicate.probe.traced(trace));
     }
 
     pub fn finish(self, facts: Facts) -> Result<Findings, Error> {

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::probe::Setting;
-use crate::file_status::{COARSE_TICK, Kind, Status};
+use crate::file_status::{COARSE_TICK, Status};
 use crate::paths::{PathPattern, Unreadable};
 
 /// Content is read only to catch a writer that restores the modification time, as `cp -p` does.
@@ -108,7 +108,7 @@ impl Snapshot {
             };
             match how {
                 Some(how) => {
-                    written.push(Written { path, how, size: status.size, is_regular: is_regular(&status) })
+                    written.push(Written { path, how, size: status.size, is_regular: status.is_file() })
                 }
                 None => stale.push(path),
             }
@@ -150,13 +150,9 @@ impl Earlier {
     }
 }
 
-fn is_regular(status: &Status) -> bool {
-    matches!(status.kind, Kind::File | Kind::Executable)
-}
-
 /// Only a regular file is opened: a FIFO would block. Without a digest, a write can only be missed.
 fn digest(path: &Path, status: &Status) -> Option<[u8; 32]> {
-    let file = (is_regular(status) && status.size <= HASHED_FILE_BYTES).then(|| File::open(path).ok())??;
+    let file = (status.is_file() && status.size <= HASHED_FILE_BYTES).then(|| File::open(path).ok())??;
     let mut hasher = blake3::Hasher::new();
     hasher.update_reader(std::io::Read::take(file, HASHED_FILE_BYTES)).ok()?;
     Some(hasher.finalize().into())

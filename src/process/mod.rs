@@ -32,6 +32,14 @@ pub enum Exit {
     Signal(i32),
 }
 
+/// What the caller has decided about a run, beyond its spec.
+#[derive(Clone, Copy)]
+pub struct Wiring<'a> {
+    /// Nothing needs to tell stdout from stderr.
+    pub may_merge_streams: bool,
+    pub tracer: Option<&'a crate::trace::Tracer>,
+}
+
 /// What each platform's `spawn` gives back.
 struct Spawned {
     tree: platform::Tree,

@@ -11,7 +11,7 @@ use tokio::time::sleep;
 use super::lifetime::{End, Lifetime};
 use super::platform::{self, InputPipe};
 use super::pump::{Observer, Phase, Pump};
-use super::{Control, Exit, Interrupt, Sink, Spawned, program};
+use super::{Control, Exit, Interrupt, Sink, Spawned, Wiring, program};
 use crate::error::Error;
 use crate::spec::{Input, Spec};
 use crate::stream::Stream;
@@ -36,18 +36,16 @@ pub struct Ending {
 }
 
 /// Runs the command of `spec`, showing `observer` all of its output. Dropping the future kills it.
-///
-/// `may_merge_streams` says that nothing needs to tell stdout from stderr.
 pub async fn execute(
     spec: &Spec,
     control: &Control,
-    may_merge_streams: bool,
+    wiring: Wiring<'_>,
     observer: &mut impl Observer,
 ) -> Result<Ending, Error> {
     let path = program::resolve(spec)?;
     let (elapsed, (tree, (stdin, [stdout, stderr]))) = loop {
         let elapsed = control.stopwatch();
-        let spawned = control.admit(|| match platform::spawn(spec, &path, may_merge_streams) {
+        let spawned = control.admit(|| match platform::spawn(spec, &path, wiring) {
             Ok(Spawned { tree, stdin, outputs }) => Ok((tree, (stdin, outputs))),
             Err(source) => Err(program::did_not_start(spec, &path, source)),
         });

@@ -9,10 +9,11 @@ use crate::error::Error;
 use crate::evidence::{Facts, Finding, Probes, Setting};
 use crate::outcome::{Check, Outcome};
 use crate::paths::Listings;
-use crate::process::{self, Control, Ending, Exit, READER_PATIENCE};
+use crate::process::{self, Control, Ending, Exit, READER_PATIENCE, Wiring};
 use crate::signal::Signal;
 use crate::spec::{Evidence, Host, Spec};
 use crate::stream::Capture;
+use crate::trace::{Trace, Tracer, Untraceable};
 use crate::verdict::{self, Observation};
 
 pub async fn observe(spec: &Spec, control: &Control, listings: &Listings) -> Result<Observation, Error> {
@@ -31,16 +32,33 @@ pub async fn observe(spec: &Spec, control: &Control, listings: &Listings) -> Res
     let starting = off_thread_if(reads_files, move || probes.start().map(|()| probes));
     let mut watcher = Watcher::new(control.unless_interrupted(starting).await?, spec.capture);
 
+    let tracer = start_tracer(spec)?;
+
     let watching = async {
         let may_merge_streams = spec.echo && !spec.evidence.iter().any(Evidence::reads_one_stream);
-        let ending = process::execute(spec, control, may_merge_streams, &mut watcher).await?;
-        let (probes, captures) = watcher.finish().await;
-        let seen = describe(spec, &ending, captures);
+        let attached = tracer.as_ref().and_then(|tracer| tracer.as_ref().ok());
+        let ending =
+            process::execute(spec, control, Wiring { may_merge_streams, tracer: attached }, &mut watcher)
+                .await;
+        let ending = ending.map_err(|error| match attached.and_then(Tracer::refusal) {
+            Some(refusal) if needs_trace(spec) => refusal.into(),
+            _ => error,
+        })?;
+        let (mut probes, captures) = watcher.finish().await;
+        let mut seen = describe(spec, &ending, captures);
         let was_stopped = ending.timed_out || ending.interrupt.is_some();
         let facts = Facts { code: seen.code, duration_ms: seen.duration_ms, was_stopped, ..Facts::default() };
-        let findings = off_thread_if(reads_files || probes.may_stall(), move || probes.finish(facts)).await?;
+        let (trace, findings) =
+            off_thread_if(reads_files || tracer.is_some() || probes.may_stall(), move || {
+                let trace = tracer.map(collect).transpose()?;
+                trace.iter().for_each(|trace| probes.traced(trace));
+                probes.finish(facts).map(|findings| (trace, findings))
+            })
+            .await?;
+        let hindrances = trace.iter().flatten().flat_map(|trace| &trace.hindrances);
+        seen.notes.extend(hindrances.map(|what| format!("Tracing may have changed the result: {what}.")));
         let (lost_output, left_behind) = (ending.undelivered.is_some(), ending.left_behind);
-        Ok::<_, Error>(Observation { seen, findings, lost_output, left_behind, trace: None })
+        Ok::<_, Error>(Observation { seen, findings, lost_output, left_behind, trace })
     };
     let running_out = async {
         tokio::select! {
@@ -61,6 +79,30 @@ pub async fn observe(spec: &Spec, control: &Control, listings: &Listings) -> Res
     }
     observation.seen.interrupted = control.interruption().map(|interrupt| Signal(interrupt.signal));
     Ok(observation)
+}
+
+fn needs_trace(spec: &Spec) -> bool {
+    spec.evidence.iter().any(|evidence| matches!(evidence, Evidence::Reads { allow_untraced: false, .. }))
+}
+
+/// `None` if nothing asks for a trace.
+fn start_tracer(spec: &Spec) -> Result<Option<Result<Tracer, Untraceable>>, Error> {
+    let is_wanted =
+        spec.trace || spec.evidence.iter().any(|evidence| matches!(evidence, Evidence::Reads { .. }));
+    match is_wanted.then(|| Tracer::start(needs_trace(spec))) {
+        Some(Err(why)) if needs_trace(spec) => Err(why.into()),
+        tracer => Ok(tracer),
+    }
+}
+
+/// A tracer that was lost on the way is an error, since the command was killed with it.
+fn collect(tracer: Result<Tracer, Untraceable>) -> Result<Result<Trace, Untraceable>, Error> {
+    match tracer.and_then(|tracer| tracer.refusal().map_or(Ok(tracer), Err)) {
+        Ok(tracer) => {
+            tracer.finish().map(Ok).map_err(Error::io("get the trace, since the tracer has died or hangs"))
+        }
+        Err(why) => Ok(Err(why)),
+    }
 }
 
 /// Spares the hop to another thread where the work is sure to be quick.

@@ -1,16 +1,21 @@
 //! What a command's process tree really touched in the file system. Only Linux can tell.
 
-use std::path::PathBuf;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(not(target_os = "linux"))]
+mod unsupported;
 
+use std::path::{Path, PathBuf};
+
+#[cfg(target_os = "linux")]
+pub use linux::Tracer;
 use serde::{Deserialize, Serialize};
+#[cfg(not(target_os = "linux"))]
+pub use unsupported::Tracer;
 
+pub use crate::error::Untraceable;
 use crate::file_status::Status;
 use crate::os_text::{self, OsText};
-
-/// Why a run could not be traced. It completes "cannot trace the command: ...".
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("cannot trace the command: {0}")]
-pub struct Untraceable(pub String);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
@@ -20,6 +25,13 @@ pub struct Trace {
     pub blind_spots: Vec<String>,
     /// What cannot work under a tracer and was tried, each as a clause. The result may differ from a bare run's.
     pub hindrances: Vec<String>,
+}
+
+impl Trace {
+    pub fn access(&self, path: &Path) -> Option<&Access> {
+        let found = self.accesses.binary_search_by(|access| access.path.as_os_str().cmp(path.as_os_str()));
+        found.ok().map(|at| &self.accesses[at])
+    }
 }
 
 /// All that the tree did to one path.

@@ -10,6 +10,8 @@ mod files;
 mod library;
 mod once;
 mod pipes;
+#[cfg(target_os = "linux")]
+mod reads;
 mod reporters;
 mod runners;
 mod shortages;

@@ -11,6 +11,7 @@ use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use nix::unistd::Pid;
 
 pub const DIDRUN: &str = env!("CARGO_BIN_EXE_didrun");
+const TRACED_DIDRUN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/traced/didrun");
 /// Only a hang takes this long. The commands that must be stopped would run for much longer.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -44,8 +45,10 @@ impl Scratch {
 
     /// Any program, in this directory, with `didrun` on its PATH and no CI system around it.
     pub fn program(&self, program: &str) -> Command {
-        let directory = PathBuf::from(DIDRUN).parent().unwrap().display().to_string();
-        let mut command = Command::new(program);
+        let didrun = if std::env::var_os("DIDRUN_TEST_TRACED").is_some() { TRACED_DIDRUN } else { DIDRUN };
+        let directory = PathBuf::from(didrun).parent().unwrap().display().to_string();
+        let mut command = Command::new(if program == DIDRUN { didrun } else { program });
+        command.env("REAL_DIDRUN", DIDRUN);
         command
             .current_dir(self.0.path())
             .env("PATH", format!("{directory}:{}", std::env::var("PATH").unwrap()));

@@ -2,7 +2,7 @@
 
 mod finder;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use self::finder::Finder;
 use super::probe::{Facts, Finding, Probe, Setting, Text};
@@ -19,10 +19,6 @@ struct Mentions {
     directory: PathBuf,
     files: FileSet,
     finder: Option<Finder>,
-}
-
-pub fn shown(globs: &[OsText]) -> String {
-    globs.iter().map(|glob| Path::new(&glob.0).display().to_string()).collect::<Vec<_>>().join(" ")
 }
 
 pub fn probe(globs: Vec<OsText>, setting: &Setting) -> Result<Box<dyn Probe>, Error> {

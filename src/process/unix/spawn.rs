@@ -14,10 +14,10 @@ use super::launch::{Launch, launch};
 use super::pipe::{InputPipe, Pipe};
 use super::terminal;
 use super::tree::{Grouping, Seed};
-use crate::process::{Spawned, program};
+use crate::process::{Spawned, Wiring, program};
 use crate::spec::{Input, Spec};
 
-pub fn spawn(spec: &Spec, program: &Path, may_merge_streams: bool) -> io::Result<Spawned> {
+pub fn spawn(spec: &Spec, program: &Path, wiring: Wiring) -> io::Result<Spawned> {
     // Without pipe2, another thread's spawn could inherit our pipes before they are marked close-on-exec.
     #[cfg(not(target_os = "linux"))]
     let _alone = {
@@ -34,7 +34,7 @@ pub fn spawn(spec: &Spec, program: &Path, may_merge_streams: bool) -> io::Result
     let ((stdout, their_stdout), (stderr, their_stderr)) = (open()?, open()?);
     // A tool that redraws on both streams needs them to reach the screen in exactly the order it wrote them.
     let shares_one_pty =
-        spec.tty && may_merge_streams && io::stdout().is_terminal() && io::stderr().is_terminal();
+        spec.tty && wiring.may_merge_streams && io::stdout().is_terminal() && io::stderr().is_terminal();
     let their_stderr = if shares_one_pty { &their_stdout } else { &their_stderr };
     let descriptors =
         [their_stdin.as_ref(), Some(&their_stdout), Some(their_stderr)].map(|end| end.map(AsFd::as_fd));
@@ -43,7 +43,7 @@ pub fn spawn(spec: &Spec, program: &Path, may_merge_streams: bool) -> io::Result
     let seed = Seed::new(Grouping::for_input(&spec.input), spec, [&stdout, &stderr])?;
     let stdin = stdin.map(InputPipe::new).transpose()?;
     let outputs = [Pipe::new(stdout)?, Pipe::new(stderr)?];
-    let leader = start(spec, program, descriptors, &seed)?;
+    let leader = start(spec, program, descriptors, &seed, wiring)?;
     Ok(Spawned { tree: seed.grow(leader), stdin, outputs })
 }
 
@@ -51,7 +51,13 @@ fn open_pipe() -> io::Result<(OwnedFd, OwnedFd)> {
     io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))
 }
 
-fn start(spec: &Spec, found: &Path, descriptors: [Option<BorrowedFd>; 3], seed: &Seed) -> io::Result<Pid> {
+fn start(
+    spec: &Spec,
+    found: &Path,
+    descriptors: [Option<BorrowedFd>; 3],
+    seed: &Seed,
+    wiring: Wiring,
+) -> io::Result<Pid> {
     // A script is told the path that it was started by, so keep it as typed where that still leads there.
     let typed = Path::new(&spec.command[0]);
     let program =
@@ -75,6 +81,7 @@ fn start(spec: &Spec, found: &Path, descriptors: [Option<BorrowedFd>; 3], seed: 
             grouping: seed.grouping,
             lifeline: &seed.lifeline,
             mark: seed.mark,
+            tracer: wiring.tracer,
         })
     };
     match start(program, &[&spec.command[0]]) {

@@ -71,7 +71,8 @@ mod system {
             started: fields.get(19)?.parse().ok()?,
             // A main thread that has exited reads as a zombie while the other threads run on.
             is_zombie: matches!(fields[0], "Z" | "X") && fields[17] == "1",
-            is_stopped: fields[0] == "T",
+            // Under a tracer, a stop for job control shows as t.
+            is_stopped: matches!(fields[0], "T" | "t"),
             is_didrun: head.ends_with(b"(didrun"),
             pipes: Default::default(),
         })

@@ -14,7 +14,7 @@ use windows_sys::Win32::System::Threading::CREATE_SUSPENDED;
 pub(super) use job::Tree;
 pub(super) use pipe::{InputPipe, Pipe};
 
-use super::Spawned;
+use super::{Spawned, Wiring};
 use crate::spec::{Input, Spec};
 use crate::stream::Stream;
 
@@ -27,7 +27,7 @@ pub(super) fn program_directories(search_path: &OsStr, directory: &Path) -> Vec<
     std::iter::once(directory.to_owned()).chain(listed).collect()
 }
 
-pub(super) fn spawn(spec: &Spec, program: &Path, _may_merge_streams: bool) -> io::Result<Spawned> {
+pub(super) fn spawn(spec: &Spec, program: &Path, _: Wiring) -> io::Result<Spawned> {
     if spec.tty {
         return Err(io::Error::new(io::ErrorKind::Unsupported, "--tty is not available on Windows"));
     }

@@ -1,5 +1,5 @@
-//! What posix_spawn does, with two more steps before the exec: the child attaches the lifeline to itself,
-//! and takes the run's mark. Done by the parent, both would come after the command had begun to run.
+//! What posix_spawn does, with more steps before the exec: the child attaches the lifeline and the tracer to
+//! itself, and takes the run's mark. Done by the parent, each would come after the command had begun to run.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
@@ -88,6 +88,7 @@ unsafe fn become_program(child: &Child) -> Result<std::convert::Infallible, Errn
                 );
             }
         }
+        launch.tracer.map_or(Ok(()), |tracer| tracer.attach())?;
         if let Some(directory) = launch.directory {
             Errno::result(libc::chdir(directory.as_ptr()))?;
         }

@@ -19,10 +19,12 @@ pub use posix::launch;
 use super::lifeline::Lifeline;
 use super::mark::Mark;
 use super::tree::Grouping;
+use crate::trace::Tracer;
 
 /// `nohup` and shells ignore these on purpose. Every other signal gets its default action back.
 const MAY_STAY_IGNORED: [Signal; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU];
 
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has marks and tracers"))]
 pub struct Launch<'a> {
     pub program: CString,
     pub arguments: Vec<CString>,
@@ -32,6 +34,6 @@ pub struct Launch<'a> {
     pub descriptors: [Option<BorrowedFd<'a>>; 3],
     pub grouping: Grouping,
     pub lifeline: &'a Lifeline,
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has marks"))]
     pub mark: Option<Mark>,
+    pub tracer: Option<&'a Tracer>,
 }
