@@ -1,6 +1,7 @@
 //! Node's runner in its spec form. Its summary counts empty files and parents as tests, so the lines above it
 //! correct it.
 
+use super::go_test::key;
 use super::prelude::*;
 use crate::formats::stand_in::is_test_file;
 use crate::formats::tap::is_missed_threshold;
@@ -14,6 +15,8 @@ pub const RUNNER: Runner = Runner {
 #[derive(Default)]
 struct NodeTest {
     shown: Shown,
+    /// Those that await their result, outermost first: the indentation, and what stands for the name.
+    parents: Vec<(usize, u64)>,
     summary: Figures,
     /// The failures are listed again after the summary, each under a line that says where it is.
     recap_line: u64,
@@ -23,8 +26,6 @@ struct NodeTest {
 
 #[derive(Clone, Copy, Default)]
 struct Shown {
-    /// One bit for each depth at which a parent awaits its result.
-    parents: u64,
     results: u64,
     empty_files: u64,
     errors: u64,
@@ -48,7 +49,6 @@ impl Grammar for NodeTest {
             }
             return;
         };
-        let depth = 1_u64.checked_shl((line.indent / 2) as u32).unwrap_or(0);
         match (symbol, timed(text)) {
             ("ℹ ", _) if is_missed_threshold(text) => ledger.failure(),
             ("ℹ ", _) if line.indent == 0 => self.read_summary(line, text, ledger),
@@ -56,7 +56,8 @@ impl Grammar for NodeTest {
             ("✖ ", None) if text == "failing tests:" => self.recap_line = line.number,
             ("✖ " | "⚠ ", _) if line.follows(self.recap_line) => {}
             ("▶ ", None) => {
-                self.shown.parents |= depth;
+                self.ends_parent(line, text);
+                self.parents.push((line.indent, key(text)));
                 self.resume(ledger);
                 ledger.progress(Clue::Faint);
                 if line.indent == 0 {
@@ -64,12 +65,14 @@ impl Grammar for NodeTest {
                 }
             }
             ("✔ " | "✖ " | "﹣ " | "⚠ " | "▶ ", Some((name, directive))) => {
-                let is_parent = self.shown.parents & depth != 0;
-                self.shown.parents &= depth.wrapping_sub(1);
+                let is_parent = self.ends_parent(line, name);
                 self.shown.results += 1;
                 let is_file = line.indent == 0 && !is_parent && is_test_file(name);
                 self.resume(ledger);
                 ledger.progress(Clue::Sure);
+                if line.indent == 0 {
+                    ledger.part_began("");
+                }
                 match (symbol, directive) {
                     ("✖ ", false) if is_parent || is_file => self.shown.errors += 1,
                     ("✖ ", false) => ledger.tests_ended(Clue::Sure, Failed),
@@ -77,13 +80,12 @@ impl Grammar for NodeTest {
                     ("✔ ", false) if !is_parent => ledger.tests_ended(Clue::Sure, Passed),
                     _ => {}
                 }
-                if line.indent == 0 {
-                    ledger.part_began("");
-                }
             }
             ("✔ ", None) if text.contains("ms) (passed on attempt ") => {
-                let is_parent = self.shown.parents & depth != 0;
-                self.shown.parents &= depth.wrapping_sub(1);
+                let is_parent = self.ends_parent(
+                    line,
+                    split_last(text, " (").and_then(|(text, _)| timed(text)).map_or(text, |(name, _)| name),
+                );
                 self.shown.results += 1;
                 self.shown.not_rerun += u64::from(!is_parent);
                 ledger.progress(Clue::Sure);
@@ -96,6 +98,12 @@ impl Grammar for NodeTest {
 }
 
 impl NodeTest {
+    /// Whether the line is the result of a parent. Those at its depth or deeper await none after it.
+    fn ends_parent(&mut self, line: &Line, name: &str) -> bool {
+        let ended = self.parents.partition_point(|(indent, _)| *indent < line.indent);
+        self.parents.drain(ended..).next().is_some_and(|parent| parent == (line.indent, key(name)))
+    }
+
     fn read_summary(&mut self, line: &Line, text: &str, ledger: &mut Ledger) {
         let Some((label, Some((count, _)))) = text.split_once(' ').map(|(label, rest)| (label, number(rest)))
         else {

@@ -290,6 +290,7 @@ fn a_line_that_only_resembles_a_runners_changes_nothing() {
     ];
     check(&cases.map(|parts| ("1 passed", parts)));
     check(&[
+        ("1 passed", &["▶ tests\n✔ a (0.1ms)\n", &node(1, "pass 1")]),
         ("no runner", &[&self::unittest(4)]),
         ("no runner", &[&chatter, "\n\n", &chatter, "    ✔ built\n"]),
         ("no runner", &["not ok 2 - a\n1..1\n"]),

@@ -140,6 +140,10 @@ impl Pytest {
         if !self.in_sections {
             self.end_silent_run(ledger);
         }
+        if ledger.open().is_some_and(|run| run.clue == Clue::Faint) {
+            // Those dots were some other program's.
+            ledger.retract(Retraction::Start);
+        }
         self.banners += 1;
         self.doubted = false;
         ledger.run_began(Clue::Sure);
