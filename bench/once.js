@@ -1,14 +1,15 @@
 "use strict";
-// Deciding to skip, in repositories of three sizes.
+// Deciding to skip, in repositories of several sizes and in a real project.
 
 const fs = require("node:fs");
 const path = require("node:path");
-const { execFileSync } = require("node:child_process");
-const { didrun, made, npmPeer, table, time } = require("./harness.js");
+const { spawnSync } = require("node:child_process");
+const { didrun, execute, made, npmPeer, table, time } = require("./harness.js");
 
-/** While this file exists the check fails, so a timed command that runs it is an error. */
-const TIMING = ".git/timing";
-const CHECK = `test ! -e ${TIMING} && echo checked`;
+const CHECK = "echo checked";
+/** Together they install about 6,000 files. */
+const PACKAGES = ["eslint@9", "express@5", "lodash@4", "mocha@11", "nyc@17", "typescript@5"];
+const GIT = ["user.name=bench", "user.email=bench@example.invalid", "commit.gpgSign=false", "gc.auto=0"];
 
 const MANIFESTS = {
   ".gitignore": ".turbo\nnode_modules\n*.log\n",
@@ -29,45 +30,69 @@ const env = {
  * @param {string[]} command
  */
 function runIn(cwd, [program = "", ...args]) {
-  execFileSync(program, args, { cwd, env, stdio: "pipe" });
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, encoding: "utf8", maxBuffer: 2 ** 30 });
+  if (status !== 0) throw new Error(`${program} exited ${status}: ${stderr}`);
+  return stdout + stderr;
 }
 
 /**
- * Committed files, twenty to a directory.
+ * @param {string} root
+ * @param {Record<string, string>} files
+ */
+function commit(root, files) {
+  for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(root, name), text);
+  const git = ["git", ...GIT.flatMap((setting) => ["-c", setting])];
+  for (const args of [["init"], ["add", "-A"], ["commit", "-qm", "Start"]]) runIn(root, [...git, ...args]);
+}
+
+/**
+ * As many ignored files as committed ones, twenty to a directory.
  * @param {number} files
  * @param {number} bytes
  */
 function repository(files, bytes) {
-  return made(`repository-${files}`, (root) => {
-    for (let n = 0; n < files; n++) {
-      const directory = path.join(root, `packages/p${Math.floor(n / 1000)}/src/m${Math.floor(n / 20) % 50}`);
-      if (n % 20 === 0) fs.mkdirSync(directory, { recursive: true });
-      fs.writeFileSync(path.join(directory, `file-${n}.js`), Buffer.alloc(bytes, `// file ${n}\n`));
+  return made(`repository-twice-${files}`, (root) => {
+    for (const top of ["packages", "node_modules"]) {
+      for (let n = 0; n < files; n++) {
+        const directory = path.join(root, top, `p${Math.floor(n / 1000)}/src/m${Math.floor(n / 20) % 50}`);
+        if (n % 20 === 0) fs.mkdirSync(directory, { recursive: true });
+        fs.writeFileSync(path.join(directory, `file-${n}.js`), Buffer.alloc(bytes, `// file ${n}\n`));
+      }
     }
-    for (const [name, text] of Object.entries(MANIFESTS)) fs.writeFileSync(path.join(root, name), text);
-    const settings = [
-      "user.name=bench",
-      "user.email=bench@example.invalid",
-      "commit.gpgSign=false",
-      "gc.auto=0",
-    ];
-    const git = ["git", ...settings.flatMap((setting) => ["-c", setting])];
-    for (const args of [["init"], ["add", "-A"], ["commit", "-qm", "Start"]]) runIn(root, [...git, ...args]);
+    commit(root, MANIFESTS);
+  });
+}
+
+/** A small server with its tests and their real dependencies. */
+function project() {
+  return made("repository-project", (root) => {
+    fs.mkdirSync(path.join(root, "test"), { recursive: true });
+    fs.writeFileSync(path.join(root, "package.json"), JSON.stringify({ name: "bench", scripts: { check: "mocha" } }));
+    execute("npm", "install", "--prefix", root, ...PACKAGES);
+    commit(root, {
+      ".gitignore": "node_modules\n",
+      "app.js": 'module.exports = require("express")().get("/", (_, response) => response.send("ok"));',
+      "test/app.js": 'it("is checked", () => require("node:assert").ok(require("../app.js").listen));',
+    });
   });
 }
 
 /**
+ * Times the commands once each cache is warm.
  * @param {string} title
  * @param {string} cwd
- * @param {Record<string, string[]>} commands
+ * @param {Record<string, string[]>} floor
+ * @param {Record<string, string[]>} cached
  * @param {number} rounds
  */
-function compare(title, cwd, commands, rounds) {
-  const all = { "`git status --porcelain -uall`": ["git", "status", "--porcelain", "-uall"], ...commands };
-  fs.rmSync(path.join(cwd, TIMING), { force: true });
-  for (const command of Object.values(all)) runIn(cwd, command);
-  fs.writeFileSync(path.join(cwd, TIMING), "");
-  table(title, time(all, { cwd, env, rounds }));
+function compare(title, cwd, floor, cached, rounds) {
+  const commands = Object.values(cached);
+  for (const command of [...Object.values(floor), ...commands, ...commands]) runIn(cwd, command);
+  const rows = time({ ...floor, ...cached }, { cwd, env, rounds });
+  for (const [name, command] of Object.entries(cached)) {
+    if (!/ skipped: |cache hit/.test(runIn(cwd, command))) throw new Error(`${name} ran the check`);
+  }
+  table(title, rows);
 }
 
 /** Its native binary, as the launcher would add Node's start-up to its figure. */
@@ -83,7 +108,17 @@ module.exports = () => {
     "`once`, no cached hash": ["sh", "-c", 'rm -rf .git/didrun/v1/hashes; exec "$@"', "sh", ...once],
   };
   const peer = { "turbo's hit": [turbo(), "run", "check", "--cache=local:rw"] };
-  compare("A skip, 500 files", repository(500, 6000), warm, 101);
-  compare("A skip, 50,000 files (300 MB)", repository(50_000, 6000), { ...warm, ...cold, ...peer }, 15);
-  compare("A skip, 500,000 files (300 MB)", repository(500_000, 600), warm, 5);
+  const floor = {
+    "`git status`, then `find node_modules`": ["sh", "-c", "git status --porcelain -uall && find node_modules"],
+  };
+  compare("A skip, 400 tracked and 400 ignored files", repository(400, 3000), floor, warm, 101);
+  compare("A skip, 4,000 and 4,000 files", repository(4000, 3000), floor, warm, 41);
+  compare("A skip, 40,000 and 40,000 files (240 MB)", repository(40_000, 3000), floor, { ...warm, ...peer }, 21);
+  compare("The same, with nothing cached", repository(40_000, 3000), floor, cold, 5);
+  compare("A skip, 400,000 and 400,000 files (240 MB)", repository(400_000, 300), floor, warm, 5);
+
+  const suite = { "`once`, warm": [didrun, "once", "--tests", "--", "npm", "run", "check"] };
+  const vp = path.join(npmPeer("vite-plus", "1.12"), "bin", "vp");
+  const task = { "Vite Task's hit": [process.env.NODE_22 ?? process.execPath, vp, "run", "--cache", "check"] };
+  compare("A skip in a real project", project(), floor, { ...suite, ...task }, 41);
 };

@@ -1,13 +1,12 @@
 //! What the file system says of a file without reading it.
 
-use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-pub use platform::is_link_cycle;
+pub use platform::{for_each_child, is_link_cycle};
 
 /// Without a change time that only the kernel sets, an edit can leave the status as it was.
 pub const SHOWS_EVERY_EDIT: bool = cfg!(unix);
@@ -46,18 +45,12 @@ impl Status {
 
     /// Describes what a symlink leads to.
     pub fn of_target(path: &Path) -> io::Result<Status> {
-        platform::convert(&fs::metadata(path)?)
+        platform::of_target(path)
     }
 
     /// Describes a symlink itself.
     pub fn of(path: &Path) -> io::Result<Status> {
-        platform::convert(&fs::symlink_metadata(path)?)
-    }
-
-    /// On Unix this looks up one name in an open directory, which is much cheaper than a whole path.
-    /// On Windows a directory's own copy of the status can be out of date.
-    pub fn of_child(child: &DirEntry) -> io::Result<Status> {
-        if cfg!(unix) { platform::convert(&child.metadata()?) } else { Status::of(&child.path()) }
+        platform::of(path)
     }
 
     pub fn is_file(&self) -> bool {
@@ -85,57 +78,111 @@ impl Status {
 
 #[cfg(unix)]
 mod platform {
-    use std::os::unix::fs::MetadataExt;
-
+    use nix::dir::{Dir, Type};
+    use nix::errno::Errno;
+    use nix::fcntl::{AtFlags, OFlag};
     use nix::libc;
+    use nix::sys::stat::{FileStat, Mode, fstatat, lstat, stat};
 
     use super::*;
+
+    /// Gives the name and status of each thing in `directory`. Of a directory, only the kind may be known.
+    /// What is removed meanwhile is left out.
+    pub fn for_each_child(directory: &Path, mut each: impl FnMut(&[u8], Status)) -> io::Result<()> {
+        let mut children =
+            Dir::open(directory, OFlag::O_RDONLY | OFlag::O_DIRECTORY | OFlag::O_CLOEXEC, Mode::empty())?
+                .into_iter();
+        // SAFETY: `children` keeps the descriptor open until this function ends.
+        let open = unsafe { std::os::fd::BorrowedFd::borrow_raw(std::os::fd::AsRawFd::as_raw_fd(&children)) };
+        while let Some(child) = children.next().transpose()? {
+            let name = child.file_name();
+            match (name.to_bytes(), child.file_type()) {
+                (b"." | b"..", _) => {}
+                (name, Some(Type::Directory)) => {
+                    each(name, Status { kind: Kind::Directory, ..Status::ABSENT })
+                }
+                // Looking up one name in an open directory is much cheaper than resolving a whole path.
+                _ => match fstatat(open, name, AtFlags::AT_SYMLINK_NOFOLLOW) {
+                    Err(Errno::ENOENT) => {}
+                    found => each(name.to_bytes(), convert(&found?)),
+                },
+            }
+        }
+        Ok(())
+    }
+
+    pub fn of(path: &Path) -> io::Result<Status> {
+        Ok(convert(&lstat(path)?))
+    }
+
+    pub fn of_target(path: &Path) -> io::Result<Status> {
+        Ok(convert(&stat(path)?))
+    }
 
     pub fn is_link_cycle(error: &io::Error) -> bool {
         error.raw_os_error() == Some(libc::ELOOP)
     }
 
-    pub fn convert(about: &Metadata) -> io::Result<Status> {
+    fn convert(stat: &FileStat) -> Status {
         let nanos = |seconds: i64, nanos: i64| seconds.saturating_mul(NANOS_PER_SECOND).saturating_add(nanos);
-        Ok(Status {
-            kind: kind(about, about.mode() & 0o100 != 0),
-            size: about.len(),
-            inode: about.ino(),
-            modified_ns: nanos(about.mtime(), about.mtime_nsec()),
-            changed_ns: nanos(about.ctime(), about.ctime_nsec()),
-        })
+        Status {
+            kind: match stat.st_mode & libc::S_IFMT {
+                libc::S_IFREG if stat.st_mode & libc::S_IXUSR != 0 => Kind::Executable,
+                libc::S_IFREG => Kind::File,
+                libc::S_IFLNK => Kind::Symlink,
+                libc::S_IFDIR => Kind::Directory,
+                _ => Kind::Special,
+            },
+            size: stat.st_size.cast_unsigned(),
+            inode: stat.st_ino,
+            modified_ns: nanos(stat.st_mtime, stat.st_mtime_nsec),
+            changed_ns: nanos(stat.st_ctime, stat.st_ctime_nsec),
+        }
     }
 }
 
 #[cfg(not(unix))]
 mod platform {
+    use std::fs::{self, Metadata};
+
     use super::*;
+
+    /// Gives the name and status of each thing in `directory`. What is removed meanwhile is left out.
+    pub fn for_each_child(directory: &Path, mut each: impl FnMut(&[u8], Status)) -> io::Result<()> {
+        for child in fs::read_dir(directory)? {
+            let child = child?;
+            // The directory's own copy of the status can be out of date.
+            match of(&child.path()) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                found => each(child.file_name().as_encoded_bytes(), found?),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn of(path: &Path) -> io::Result<Status> {
+        convert(&fs::symlink_metadata(path)?)
+    }
+
+    pub fn of_target(path: &Path) -> io::Result<Status> {
+        convert(&fs::metadata(path)?)
+    }
 
     pub fn is_link_cycle(error: &io::Error) -> bool {
         const ERROR_CANT_RESOLVE_FILENAME: i32 = 1921;
         error.raw_os_error() == Some(ERROR_CANT_RESOLVE_FILENAME)
     }
 
-    pub fn convert(about: &Metadata) -> io::Result<Status> {
-        let since_epoch = about.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    fn convert(metadata: &Metadata) -> io::Result<Status> {
+        let since_epoch = metadata.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let modified_ns = since_epoch.as_nanos().try_into().unwrap_or(i64::MAX);
-        Ok(Status {
-            kind: kind(about, false),
-            size: about.len(),
-            inode: 0,
-            modified_ns,
-            changed_ns: modified_ns,
-        })
-    }
-}
-
-fn kind(about: &Metadata, may_execute: bool) -> Kind {
-    match about.file_type() {
-        kind if kind.is_file() && may_execute => Kind::Executable,
-        kind if kind.is_file() => Kind::File,
-        kind if kind.is_symlink() => Kind::Symlink,
-        kind if kind.is_dir() => Kind::Directory,
-        _ => Kind::Special,
+        let kind = match metadata.file_type() {
+            kind if kind.is_symlink() => Kind::Symlink,
+            kind if kind.is_dir() => Kind::Directory,
+            kind if kind.is_file() => Kind::File,
+            _ => Kind::Special,
+        };
+        Ok(Status { kind, size: metadata.len(), inode: 0, modified_ns, changed_ns: modified_ns })
     }
 }
 

@@ -1,6 +1,11 @@
 //! Lists of names, in which one `*` stands for any text.
 
 pub fn matches(pattern: &str, name: &[u8]) -> bool {
+    // Every ignored file meets some thirty patterns, and nearly all differ from it at one end.
+    let differs = |wanted: Option<&u8>, found| wanted != found && wanted != Some(&b'*');
+    if differs(pattern.as_bytes().first(), name.first()) || differs(pattern.as_bytes().last(), name.last()) {
+        return false;
+    }
     match pattern.split_once('*') {
         Some((start, end)) => {
             name.strip_prefix(start.as_bytes()).is_some_and(|rest| rest.ends_with(end.as_bytes()))

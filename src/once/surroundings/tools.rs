@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use bstr::ByteSlice;
 use bytes::Bytes;
-use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::runtimes::*;
 use crate::file_status::Status;
 use crate::once::question::{Allowance, Printed, Question};
-use crate::once::tree::{FileSet, RepositoryFiles, Role, WorkTree, slashed};
+use crate::once::tree::{FileEntry, FileSet, RepositoryFiles, Role, WorkTree, slashed};
 use crate::once::{CannotSkip, Environment};
 
 const PROBE_ALLOWANCE: Allowance = Allowance { time: Duration::from_secs(10), bytes: 16 << 20 };
@@ -275,24 +275,16 @@ impl FoundTools {
 }
 
 fn languages(sources: &FileSet) -> Vec<&'static Runtime> {
-    let extensions = sources
-        .entries
-        .iter()
-        .filter_map(|entry| entry.name().rsplit_once_str("."))
-        .map(|(_, extension)| extension);
-    let extensions: BTreeSet<&[u8]> = extensions.dedup().collect();
-    let has_marker = |marker: &&str| {
-        let could_have =
-            marker.rsplit_once('.').is_none_or(|(_, extension)| extensions.contains(extension.as_bytes()));
-        could_have
-            && sources
-                .entries
-                .iter()
-                .any(|entry| entry.path.ends_with_str(marker) && entry.name() == marker.as_bytes())
-    };
+    // A source counts by its name if that is a marker, and else by its extension.
+    let markers: FxHashSet<&[u8]> =
+        RUNTIMES.iter().flat_map(|runtime| runtime.markers).map(|name| name.as_bytes()).collect();
+    let signs = sources.entries.iter().map(FileEntry::name).filter_map(|name| match markers.contains(name) {
+        true => Some(name),
+        false => Some(&name[name.iter().rposition(|byte| *byte == b'.')? + 1..]),
+    });
+    let signs: FxHashSet<&[u8]> = signs.collect();
     let is_used = |runtime: &&Runtime| {
-        runtime.extensions.iter().any(|known| extensions.contains(known.as_bytes()))
-            || runtime.markers.iter().any(has_marker)
+        runtime.extensions.iter().chain(runtime.markers).any(|sign| signs.contains(sign.as_bytes()))
     };
     RUNTIMES.iter().copied().filter(is_used).collect()
 }

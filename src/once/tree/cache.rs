@@ -2,6 +2,7 @@
 //!
 //! The file is a sorted run of rows (status, kind, hash, path, NUL).
 
+use std::cmp::Ordering;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -68,9 +69,16 @@ impl Cache {
         });
         let mut rows = rows.peekable();
         for entry in entries {
-            while let Some((status, row)) = rows.next_if(|(_, row)| row.order() <= entry.order()) {
-                if row.order() == entry.order() && *status == entry.status.to_bytes() {
-                    entry.hash = Some(Hash::from_bytes(*row.hash));
+            while let Some((status, row)) = rows.peek() {
+                match row.order().cmp(&entry.order()) {
+                    Ordering::Less => _ = rows.next(),
+                    Ordering::Greater => break,
+                    Ordering::Equal => {
+                        entry.hash =
+                            (**status == entry.status.to_bytes()).then(|| Hash::from_bytes(*row.hash));
+                        rows.next();
+                        break;
+                    }
                 }
             }
         }

@@ -143,7 +143,7 @@ pub fn as_prefix(directory: &[u8]) -> Vec<u8> {
 /// `b` for `a/b` and for `a/b/`.
 pub fn last_name(path: &[u8]) -> &[u8] {
     let path = path.strip_suffix(b"/").unwrap_or(path);
-    &path[path.rfind_byte(b'/').map_or(0, |slash| slash + 1)..]
+    &path[path.iter().rposition(|byte| *byte == b'/').map_or(0, |slash| slash + 1)..]
 }
 
 pub fn slashed(path: &Path) -> Bytes {

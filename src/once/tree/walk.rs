@@ -1,17 +1,16 @@
 //! Lists the files on disk, reading each directory once. git only says which paths are tracked or ignored.
 
-use std::fs;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use bstr::{ByteSlice, ByteVec};
+use bstr::ByteSlice;
 use bytes::Bytes;
 
 use super::entry::{FileEntry, Role, as_prefix, on_disk, unreadable};
 use super::git::{Git, Nesting};
 use super::inert::Zone;
-use crate::file_status::{Kind, Status};
+use crate::file_status::{Kind, Status, for_each_child};
 use crate::once::CannotSkip;
 use crate::once::files::unless_missing;
 use crate::once::parallel::for_each_batch;
@@ -58,10 +57,20 @@ struct Undecided {
     zone: Zone,
 }
 
+/// Sorted files of one directory, with no other file that sorts between the first and the last. It is half
+/// the size of their entries, which are made once, in their final places.
+struct Stretch {
+    paths: Bytes,
+    files: Vec<Child>,
+    role: Role,
+}
+
+/// Its path is a range of its directory's buffer.
+type Child = (Range<usize>, Status);
+
 #[derive(Default)]
 struct Progress {
-    /// Each is sorted, and no other file sorts between its first and its last.
-    runs: Vec<Vec<FileEntry>>,
+    stretches: Vec<Stretch>,
     folders: Vec<Folder>,
     undecided: Vec<Undecided>,
 }
@@ -136,8 +145,8 @@ impl Walk<'_> {
                 batch.iter_mut().try_for_each(|(folder, found)| self.read(folder, found))
             })?;
             for (_, found) in level {
-                count += found.runs.iter().map(Vec::len).sum::<usize>();
-                all.runs.extend(found.runs);
+                count += found.stretches.iter().map(|stretch| stretch.files.len()).sum::<usize>();
+                all.stretches.extend(found.stretches);
                 all.folders.extend(found.folders);
                 all.undecided.extend(found.undecided);
             }
@@ -149,10 +158,25 @@ impl Walk<'_> {
                 self.decide(&mut all)?;
             }
         }
-        all.runs.sort_unstable_by(|a, b| a[0].path.cmp(&b[0].path));
-        let mut listing = Listing::default();
-        for run in all.runs {
-            listing.list_for(run[0].role).extend(run);
+        all.stretches
+            .sort_unstable_by(|a, b| a.paths[a.files[0].0.clone()].cmp(&b.paths[b.files[0].0.clone()]));
+        let room = |is_for: fn(Role) -> bool| {
+            Vec::with_capacity(
+                all.stretches
+                    .iter()
+                    .filter(|stretch| is_for(stretch.role))
+                    .map(|stretch| stretch.files.len())
+                    .sum(),
+            )
+        };
+        let mut listing = Listing {
+            sources: room(Role::is_source),
+            ignored: room(|role| role == Role::Ignored),
+            installed: room(|role| role == Role::Installed),
+        };
+        for Stretch { paths, files, role } in all.stretches {
+            let entry = |(path, status)| FileEntry { path: paths.slice(path), status, role, hash: None };
+            listing.list_for(role).extend(files.into_iter().map(entry));
         }
         Ok(Some(listing))
     }
@@ -168,38 +192,51 @@ impl Walk<'_> {
 
     fn read(&self, folder: &Folder, found: &mut Progress) -> Result<(), CannotSkip> {
         let prefix = &folder.prefix[..];
-        let (children, has_git) = self.children(prefix)?;
+        let (paths, children, has_git) = self.children(prefix)?;
         let mut contents = match &folder.contents {
             Contents::Mixed(index, _) if index.prefix == prefix => folder.contents.clone(),
             Contents::Mixed(..) | Contents::Sources if has_git => self.repository(prefix, Nesting::Nested)?,
             other => other.clone(),
         };
         let has = |name: &str| {
-            children.binary_search_by(|(path, _)| path[prefix.len()..].cmp(name.as_bytes())).is_ok()
+            children
+                .binary_search_by(|(path, _)| paths[path.start + prefix.len()..path.end].cmp(name.as_bytes()))
+                .is_ok()
         };
         let zone = match &contents {
             Contents::Mixed(_, tracked) if !tracked.is_empty() || prefix.is_empty() => folder.zone,
             _ => folder.zone.marked(has),
         };
         let is_inert = zone.inert_files(prefix);
-        let mut run = Vec::with_capacity(children.len());
-        let mut end_run =
-            |run: &mut Vec<FileEntry>| found.runs.extend((!run.is_empty()).then(|| std::mem::take(run)));
+        let role = match contents {
+            Contents::Mixed(..) => Role::Tracked,
+            Contents::Sources => Role::Untracked,
+            Contents::Ignored => zone.role(),
+        };
+        let mut stretch = Vec::with_capacity(children.len());
+        let mut end_stretch = |stretch: &mut Vec<Child>| {
+            found.stretches.extend((!stretch.is_empty()).then(|| Stretch {
+                paths: paths.clone(),
+                files: std::mem::take(stretch),
+                role,
+            }));
+        };
 
-        for (path, status) in children {
-            if (self.leaves_out)(&path, matches!(contents, Contents::Ignored)) {
+        for (range, status) in children {
+            let path = &paths[range.clone()];
+            if (self.leaves_out)(path, matches!(contents, Contents::Ignored)) {
                 continue;
             }
             let name = &path[prefix.len()..];
             let inner_zone = name.strip_suffix(b"/").map(|name| zone.enter(prefix, name));
-            let (role, inside) = match &mut contents {
-                Contents::Sources => (Role::Untracked, Contents::Sources),
+            let inside = match &mut contents {
+                Contents::Sources => Contents::Sources,
                 Contents::Ignored
                     if inner_zone.map_or_else(|| is_inert(name), |zone| zone == Zone::Inert) =>
                 {
                     continue;
                 }
-                Contents::Ignored => (zone.role(), Contents::Ignored),
+                Contents::Ignored => Contents::Ignored,
                 Contents::Mixed(index, tracked) => {
                     // The children and the index are in the same order, so one pass pairs them.
                     let own = &path[index.prefix.len()..];
@@ -212,55 +249,49 @@ impl Walk<'_> {
                     let is_submodule =
                         || own.strip_suffix(b"/").is_some_and(|directory| index.has(directory));
                     if start == end && !is_submodule() {
-                        end_run(&mut run);
+                        end_stretch(&mut stretch);
                         let zone =
                             inner_zone.unwrap_or_else(|| if is_inert(name) { Zone::Inert } else { zone });
-                        let entry = FileEntry { path, status, role: Role::Untracked, hash: None };
+                        let entry =
+                            FileEntry { path: paths.slice(range), status, role: Role::Untracked, hash: None };
                         found.undecided.push(Undecided { entry, index: index.clone(), zone });
                         continue;
                     }
-                    (
-                        Role::Tracked,
-                        inner_zone.map_or(Contents::Sources, |_| Contents::Mixed(index.clone(), start..end)),
-                    )
+                    inner_zone.map_or(Contents::Sources, |_| Contents::Mixed(index.clone(), start..end))
                 }
             };
             match inner_zone {
                 Some(zone) => {
-                    end_run(&mut run);
+                    end_stretch(&mut stretch);
                     found.folders.push(Folder { prefix: path.to_vec(), zone, contents: inside });
                 }
-                None => run.push(FileEntry { path, status, role, hash: None }),
+                None => stretch.push((range, status)),
             }
         }
-        end_run(&mut run);
+        end_stretch(&mut stretch);
         Ok(())
     }
 
-    /// Sorted as git sorts, with a slash after each directory, and whether `.git` is among them.
-    fn children(&self, prefix: &[u8]) -> Result<(Vec<(Bytes, Status)>, bool), CannotSkip> {
-        let (mut paths, mut children, mut has_git) = (Vec::new(), Vec::new(), false);
-        // What is removed while it is being listed is absent.
-        let opened = unless_missing(fs::read_dir(on_disk(self.root, prefix))).map_err(unreadable(prefix))?;
-        for child in opened.into_iter().flatten() {
-            let child = child.map_err(unreadable(prefix))?;
-            let (name, start) = (child.file_name(), paths.len());
-            if name == ".git" {
+    /// The paths, with a slash after each directory, the children sorted as git sorts them, and whether `.git`
+    /// is among them.
+    fn children(&self, prefix: &[u8]) -> Result<(Bytes, Vec<Child>, bool), CannotSkip> {
+        let (mut paths, mut children, mut has_git) =
+            (Vec::with_capacity(4096), Vec::with_capacity(64), false);
+        let listed = for_each_child(&on_disk(self.root, prefix), |name, status| {
+            if name == b".git" {
                 has_git = true;
-                continue;
+                return;
             }
+            let start = paths.len();
             paths.extend_from_slice(prefix);
-            paths.extend_from_slice(&Vec::from_os_str_lossy(&name));
-            let status = match child.file_type().map_err(unreadable(&paths[start..]))?.is_dir() {
-                true => Some(Status { kind: Kind::Directory, ..Status::ABSENT }),
-                false => unless_missing(Status::of_child(&child)).map_err(unreadable(&paths[start..]))?,
-            };
-            paths.extend(status.filter(|status| status.kind == Kind::Directory).map(|_| b'/'));
-            children.extend(status.map(|status| (start..paths.len(), status)));
-        }
+            paths.extend_from_slice(name);
+            paths.extend((status.kind == Kind::Directory).then_some(b'/'));
+            children.push((start..paths.len(), status));
+        });
+        // A directory that is removed before it is read is absent.
+        unless_missing(listed).map_err(unreadable(prefix))?;
         children.sort_unstable_by_key(|(path, _)| &paths[path.start + prefix.len()..path.end]);
-        let paths = Bytes::from(paths);
-        Ok((children.into_iter().map(|(path, status)| (paths.slice(path), status)).collect(), has_git))
+        Ok((Bytes::copy_from_slice(&paths), children, has_git))
     }
 
     fn decide(&self, all: &mut Progress) -> Result<(), CannotSkip> {
@@ -283,7 +314,8 @@ impl Walk<'_> {
                     all.folders.push(Folder { prefix: entry.path.to_vec(), zone, contents });
                 } else {
                     let role = if is_ignored { zone.role() } else { Role::Untracked };
-                    all.runs.push(vec![FileEntry { role, ..entry.clone() }]);
+                    let files = vec![(0..entry.path.len(), entry.status)];
+                    all.stretches.push(Stretch { paths: entry.path.clone(), files, role });
                 }
             }
         }
