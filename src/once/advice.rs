@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::Difference;
-use super::tree::FileSet;
+use super::tree::HashedFiles;
 use crate::words::one_line;
 
 /// The ignored file or directory that alone kept the last runs from being skipped.
@@ -18,7 +18,7 @@ impl Culprit {
     pub fn after(
         earlier: Option<&Culprit>,
         difference: Option<&Difference>,
-        sources: &FileSet,
+        sources: &HashedFiles,
     ) -> Option<Culprit> {
         let files = difference.filter(|difference| difference.is_only_ignored)?.files.as_ref()?;
         let has_no_source = |path: &&str| !path.is_empty() && !sources.covers(path.as_bytes());

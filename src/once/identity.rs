@@ -13,7 +13,7 @@ use super::named_files::NamedFiles;
 use super::surroundings::variables::{self, VariableRules};
 use super::surroundings::{FoundTools, Mentions, Surroundings};
 use super::survey::Survey;
-use super::tree::{FileEntry, FileSet, RepositoryFiles, Role, WorkTree};
+use super::tree::{FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree};
 use super::{CannotSkip, Environment};
 
 pub struct Identity {
@@ -25,8 +25,8 @@ pub struct Identity {
     /// Less the outputs.
     pub files: RepositoryFiles,
     /// Files that count only because the command, a script or `didrun.yaml` names them.
-    pub named: FileSet,
-    pub outputs: FileSet,
+    pub named: HashedFiles,
+    pub outputs: HashedFiles,
     pub tools: FoundTools,
     pub paths: NamedFiles,
     pub survey: Arc<Survey>,
@@ -100,7 +100,7 @@ impl Identity {
         [&self.hash, &self.shared_hash].into_iter().dedup()
     }
 
-    pub fn file_sets(&self) -> impl Iterator<Item = &FileSet> {
+    pub fn file_sets(&self) -> impl Iterator<Item = &HashedFiles> {
         let RepositoryFiles { sources, ignored, installed } = &self.files;
         let packages = self.tools.packages.iter().map(|(_, set)| set);
         [sources, ignored, installed, &self.named, &self.outputs].into_iter().chain(packages)

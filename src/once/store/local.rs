@@ -19,7 +19,7 @@ use crate::once::identity::Created;
 use crate::once::job::Job;
 use crate::once::key::Key;
 use crate::once::state_directory::StateDirectory;
-use crate::once::tree::{FileSet, Manifest};
+use crate::once::tree::{HashedFiles, Manifest};
 use crate::outcome::Check;
 use crate::parts::Parts;
 
@@ -174,7 +174,7 @@ impl LocalStore {
         })
     }
 
-    pub fn note_pass<'f>(&self, job: &Job, newest: PastPass, files: impl Iterator<Item = &'f FileSet>) {
+    pub fn note_pass<'f>(&self, job: &Job, newest: PastPass, files: impl Iterator<Item = &'f HashedFiles>) {
         for set in files.filter(|set| !self.path(MANIFESTS, &set.digest).exists()) {
             self.note(MANIFESTS, &set.digest, &set.manifest().0);
         }

@@ -16,7 +16,7 @@ use super::variables::is_word_byte;
 use crate::file_status::{Kind, Status};
 use crate::once::files::{READ_BYTES, read_chunks};
 use crate::once::parallel::for_each_batch;
-use crate::once::tree::{FileEntry, FileSet, WorkTree, on_disk, unreadable};
+use crate::once::tree::{FileEntry, HashedFiles, WorkTree, on_disk, unreadable};
 use crate::once::wildcard::is_listed;
 use crate::once::{Cancel, CannotSkip};
 
@@ -82,7 +82,7 @@ const FINGERPRINT_BYTES: usize = 24;
 impl Mentions {
     pub fn in_sources(
         tree: &WorkTree,
-        sources: &FileSet,
+        sources: &HashedFiles,
         wanted: &BTreeSet<String>,
     ) -> Result<Mentions, CannotSkip> {
         let cache = tree.cache_file(CACHE_NAME);

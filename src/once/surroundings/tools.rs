@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::runtimes::*;
 use crate::file_status::Status;
 use crate::once::question::{Allowance, Printed, Question};
-use crate::once::tree::{FileEntry, FileSet, RepositoryFiles, Role, WorkTree, slashed};
+use crate::once::tree::{FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree, slashed};
 use crate::once::{CannotSkip, Environment};
 
 const PROBE_ALLOWANCE: Allowance = Allowance { time: Duration::from_secs(10), bytes: 16 << 20 };
@@ -38,7 +38,7 @@ pub struct FoundTools {
     /// Programs inside the repository. They count as files, since a run may build them.
     pub inside: BTreeSet<Bytes>,
     /// Installed packages that the repository's files do not cover.
-    pub packages: Vec<(PathBuf, FileSet)>,
+    pub packages: Vec<(PathBuf, HashedFiles)>,
 }
 
 /// A program and its arguments.
@@ -49,7 +49,7 @@ type Probe = (PathBuf, Vec<String>);
 pub struct Toolbox {
     asked: HashMap<Probe, Question>,
     answered: HashMap<Probe, Printed>,
-    packages: HashMap<PathBuf, FileSet>,
+    packages: HashMap<PathBuf, HashedFiles>,
 }
 
 /// A program that was found, under the name that it is shown by.
@@ -218,7 +218,7 @@ impl Toolbox {
         Ok((ToolIdentity { version, digest: blake3::hash(text.as_bytes()).to_string() }, packages))
     }
 
-    fn packages_in(&mut self, tree: &WorkTree, directory: &Path) -> Result<&FileSet, CannotSkip> {
+    fn packages_in(&mut self, tree: &WorkTree, directory: &Path) -> Result<&HashedFiles, CannotSkip> {
         if !self.packages.contains_key(directory) {
             // Any other is a project that was installed as editable, and has its caches and logs.
             let is_for_packages = directory.as_os_str().as_encoded_bytes().ends_with(b"-packages");
@@ -267,14 +267,14 @@ impl FoundTools {
         other.packages.iter().for_each(|(directory, files)| self.add_packages(directory, files));
     }
 
-    fn add_packages(&mut self, directory: &Path, files: &FileSet) {
+    fn add_packages(&mut self, directory: &Path, files: &HashedFiles) {
         if !files.entries.is_empty() && self.packages.iter().all(|(known, _)| known != directory) {
             self.packages.push((directory.into(), files.clone()));
         }
     }
 }
 
-fn languages(sources: &FileSet) -> Vec<&'static Runtime> {
+fn languages(sources: &HashedFiles) -> Vec<&'static Runtime> {
     // A source counts by its name if that is a marker, and else by its extension.
     let markers: FxHashSet<&[u8]> =
         RUNTIMES.iter().flat_map(|runtime| runtime.markers).map(|name| name.as_bytes()).collect();

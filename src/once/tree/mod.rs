@@ -2,8 +2,8 @@
 
 mod cache;
 mod entry;
-mod file_set;
 mod git;
+mod hashed_files;
 mod inert;
 mod links;
 mod manifest;
@@ -21,8 +21,8 @@ pub use self::cache::CacheFile;
 use self::cache::{Cache, is_worth_keeping};
 pub use self::entry::{FileEntry, Role, on_disk, slashed, unreadable};
 use self::entry::{as_prefix, covers, hash_all};
-pub use self::file_set::{FileSet, Parents};
 use self::git::{Git, Nesting};
+pub use self::hashed_files::{HashedFiles, Parents};
 pub use self::manifest::{ChangeKind, FileChange, Manifest};
 pub use self::selection::{Globs, Scope, Selection};
 use self::walk::{Folder, Listing, Walk};
@@ -53,10 +53,10 @@ pub struct WorkTree {
 #[derive(Clone)]
 pub struct RepositoryFiles {
     /// Tracked, or untracked and not ignored.
-    pub sources: FileSet,
+    pub sources: HashedFiles,
     /// Those that are not inert, and not part of `installed`.
-    pub ignored: FileSet,
-    pub installed: FileSet,
+    pub ignored: HashedFiles,
+    pub installed: HashedFiles,
 }
 
 impl RepositoryFiles {
@@ -122,7 +122,7 @@ impl WorkTree {
     }
 
     /// What is not inert in a directory that `files` does not cover. The paths start at that directory.
-    pub fn directory_apart(&self, directory: &Path, role: Role) -> Result<FileSet, CannotSkip> {
+    pub fn directory_apart(&self, directory: &Path, role: Role) -> Result<HashedFiles, CannotSkip> {
         let listed_at = SystemTime::now();
         let repository = self.root.strip_prefix(directory).ok().map(|below| as_prefix(&slashed(below)));
         let leaves_out = |path: &[u8], _| repository.as_deref() == Some(path);
@@ -143,7 +143,7 @@ impl WorkTree {
     }
 
     /// Those of `paths` that exist, whatever git says of them, with what the symlinks among them lead to.
-    pub fn named(&self, paths: BTreeSet<Bytes>, role: Role) -> Result<FileSet, CannotSkip> {
+    pub fn named(&self, paths: BTreeSet<Bytes>, role: Role) -> Result<HashedFiles, CannotSkip> {
         let listed_at = SystemTime::now();
         let mut entries = self.existing(paths, role)?;
         let links = entries.iter().filter(|entry| entry.status.kind == Kind::Symlink);
@@ -157,7 +157,7 @@ impl WorkTree {
         self.hashed(&self.root, entries, cache, listed_at)
     }
 
-    pub fn parents(&self, files: &FileSet) -> Result<Parents, CannotSkip> {
+    pub fn parents(&self, files: &HashedFiles) -> Result<Parents, CannotSkip> {
         self.existing(files.parent_paths(), Role::Untracked).map(Parents)
     }
 
@@ -202,7 +202,7 @@ impl WorkTree {
         mut entries: Vec<FileEntry>,
         cache: Option<Cache>,
         listed_at: SystemTime,
-    ) -> Result<FileSet, CannotSkip> {
+    ) -> Result<HashedFiles, CannotSkip> {
         cache.iter().for_each(|cache| cache.recall(&mut entries));
         let mut unknown: Vec<&mut FileEntry> =
             entries.iter_mut().filter(|entry| entry.hash.is_none()).collect();
@@ -212,7 +212,7 @@ impl WorkTree {
         {
             cache.save(&entries, listed_at);
         }
-        Ok(FileSet::new(entries))
+        Ok(HashedFiles::new(entries))
     }
 
     /// A project inside an ignored directory, such as a home directory's repository, has no sources.

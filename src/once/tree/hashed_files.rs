@@ -13,15 +13,15 @@ use super::manifest::Manifest;
 use crate::file_status::COARSE_TICK;
 
 #[derive(Clone)]
-pub struct FileSet {
+pub struct HashedFiles {
     /// Sorted and hashed.
     pub entries: Arc<Vec<FileEntry>>,
     pub digest: String,
 }
 
-impl FileSet {
-    pub(super) fn new(entries: Vec<FileEntry>) -> FileSet {
-        FileSet { digest: Manifest::digest_of(&entries), entries: entries.into() }
+impl HashedFiles {
+    pub(super) fn new(entries: Vec<FileEntry>) -> HashedFiles {
+        HashedFiles { digest: Manifest::digest_of(&entries), entries: entries.into() }
     }
 
     pub fn manifest(&self) -> Manifest {
@@ -37,29 +37,32 @@ impl FileSet {
         entry::covers(&self.entries, path)
     }
 
-    pub fn without(&self, paths: &BTreeSet<Bytes>) -> FileSet {
+    pub fn without(&self, paths: &BTreeSet<Bytes>) -> HashedFiles {
         if !paths.iter().any(|path| self.find(path).is_some()) {
             return self.clone();
         }
-        FileSet::new(self.entries.iter().filter(|entry| !paths.contains(&entry.path)).cloned().collect())
+        HashedFiles::new(self.entries.iter().filter(|entry| !paths.contains(&entry.path)).cloned().collect())
     }
 
-    pub fn with(&self, others: &FileSet) -> FileSet {
+    pub fn with(&self, others: &HashedFiles) -> HashedFiles {
         if others.entries.iter().all(|other| self.find(&other.path).is_some()) {
             return self.clone();
         }
         let mut entries = [&self.entries[..], &others.entries[..]].concat();
         entry::sort(&mut entries);
-        FileSet::new(entries)
+        HashedFiles::new(entries)
     }
 
     /// Each file of either set, with its earlier version on the left.
-    pub fn paired<'e>(&'e self, before: &'e FileSet) -> impl Iterator<Item = EitherOrBoth<&'e FileEntry>> {
+    pub fn paired<'e>(
+        &'e self,
+        before: &'e HashedFiles,
+    ) -> impl Iterator<Item = EitherOrBoth<&'e FileEntry>> {
         paired(&before.entries, &self.entries)
     }
 
     /// The files that were written, added or removed, even if they are now as they were.
-    pub fn touched_since<'e>(&'e self, before: &'e FileSet) -> impl Iterator<Item = &'e FileEntry> {
+    pub fn touched_since<'e>(&'e self, before: &'e HashedFiles) -> impl Iterator<Item = &'e FileEntry> {
         let touched = self.paired(before).filter(|pair| {
             pair.as_ref().both().is_none_or(|(old, new)| (old.status, old.hash) != (new.status, new.hash))
         });
@@ -67,7 +70,7 @@ impl FileSet {
     }
 
     /// The files of `before` that are gone, or have other content.
-    pub fn rewritten_since<'e>(&'e self, before: &'e FileSet) -> impl Iterator<Item = &'e FileEntry> {
+    pub fn rewritten_since<'e>(&'e self, before: &'e HashedFiles) -> impl Iterator<Item = &'e FileEntry> {
         let differing = self
             .paired(before)
             .filter(|pair| pair.as_ref().both().is_none_or(|(old, new)| old.hash != new.hash));
@@ -125,7 +128,7 @@ mod tests {
         let [fresh, future] = [whole_second, now * 2].map(|time| Status::stamped(time, time));
         let entry =
             |status| FileEntry { path: "a".into(), status, role: Role::Tracked, hash: Some([0; 32].into()) };
-        let wait = FileSet::new(vec![entry(fresh), entry(future)]).time_to_settle();
+        let wait = HashedFiles::new(vec![entry(fresh), entry(future)]).time_to_settle();
         assert!(SystemTime::now() + wait >= fresh.settles_at() && wait <= COARSE_TICK);
     }
 }
