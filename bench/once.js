@@ -30,7 +30,12 @@ const env = {
  * @param {string[]} command
  */
 function runIn(cwd, [program = "", ...args]) {
-  const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, encoding: "utf8", maxBuffer: 2 ** 30 });
+  const { status, stdout, stderr } = spawnSync(program, args, {
+    cwd,
+    env,
+    encoding: "utf8",
+    maxBuffer: 2 ** 30,
+  });
   if (status !== 0) throw new Error(`${program} exited ${status}: ${stderr}`);
   return stdout + stderr;
 }
@@ -67,13 +72,34 @@ function repository(files, bytes) {
 function project() {
   return made("repository-project", (root) => {
     fs.mkdirSync(path.join(root, "test"), { recursive: true });
-    fs.writeFileSync(path.join(root, "package.json"), JSON.stringify({ name: "bench", scripts: { check: "mocha" } }));
+    fs.writeFileSync(
+      path.join(root, "package.json"),
+      JSON.stringify({ name: "bench", scripts: { check: "mocha" } }),
+    );
     execute("npm", "install", "--prefix", root, ...PACKAGES);
     commit(root, {
       ".gitignore": "node_modules\n",
       "app.js": 'module.exports = require("express")().get("/", (_, response) => response.send("ok"));',
       "test/app.js": 'it("is checked", () => require("node:assert").ok(require("../app.js").listen));',
     });
+  });
+}
+
+/**
+ * Each test file has a module of its own.
+ * @param {number} count
+ */
+function suiteOfFiles(count) {
+  return made(`repository-suite-${count}`, (root) => {
+    for (const directory of ["src", "test"]) fs.mkdirSync(path.join(root, directory), { recursive: true });
+    const files = Array.from({ length: count }, (_, n) => [
+      [`src/${n}.js`, `module.exports = ${n};`],
+      [
+        `test/${n}.js`,
+        `require("node:test")("is ${n}", () => require("node:assert").equal(require("../src/${n}.js"), ${n}));`,
+      ],
+    ]);
+    commit(root, { ...Object.fromEntries(files.flat()), "package.json": "{}" });
   });
 }
 
@@ -109,16 +135,56 @@ module.exports = () => {
   };
   const peer = { "turbo's hit": [turbo(), "run", "check", "--cache=local:rw"] };
   const floor = {
-    "`git status`, then `find node_modules`": ["sh", "-c", "git status --porcelain -uall && find node_modules"],
+    "`git status`, then `find node_modules`": [
+      "sh",
+      "-c",
+      "git status --porcelain -uall && find node_modules",
+    ],
+  };
+  const statting = {
+    "the same, with `find -size`, which stats each file": [
+      "sh",
+      "-c",
+      "git status --porcelain -uall && find node_modules -size +0",
+    ],
   };
   compare("A skip, 400 tracked and 400 ignored files", repository(400, 3000), floor, warm, 101);
   compare("A skip, 4,000 and 4,000 files", repository(4000, 3000), floor, warm, 41);
-  compare("A skip, 40,000 and 40,000 files (240 MB)", repository(40_000, 3000), floor, { ...warm, ...peer }, 21);
+  compare(
+    "A skip, 40,000 and 40,000 files (240 MB)",
+    repository(40_000, 3000),
+    { ...floor, ...statting },
+    { ...warm, ...peer },
+    21,
+  );
   compare("The same, with nothing cached", repository(40_000, 3000), floor, cold, 5);
   compare("A skip, 400,000 and 400,000 files (240 MB)", repository(400_000, 300), floor, warm, 5);
 
   const suite = { "`once`, warm": [didrun, "once", "--tests", "--", "npm", "run", "check"] };
+  const traced = {
+    "`once --trace`, warm": [didrun, "once", "--trace", "--tests", "--", "npm", "run", "check"],
+  };
   const vp = path.join(npmPeer("vite-plus", "1.12"), "bin", "vp");
-  const task = { "Vite Task's hit": [process.env.NODE_22 ?? process.execPath, vp, "run", "--cache", "check"] };
-  compare("A skip in a real project", project(), floor, { ...suite, ...task }, 41);
+  const task = {
+    "Vite Task's hit": [process.env.NODE_22 ?? process.execPath, vp, "run", "--cache", "check"],
+  };
+  compare("A skip in a real project", project(), floor, { ...suite, ...traced, ...task }, 41);
+
+  const each = [
+    didrun,
+    "each",
+    "test/*.js",
+    "--once",
+    "--trace",
+    "--tap",
+    "--",
+    "node",
+    "--test-reporter=tap",
+  ];
+  const files = suiteOfFiles(1000);
+  runIn(files, each);
+  const [bare] = time({ "`node --test`": ["node", "--test"] }, { cwd: files, env, rounds: 1 });
+  if (!runIn(files, each).includes("Skipped 1000 files")) throw new Error("each ran some files");
+  const skipping = time({ "`each --once --trace`, nothing changed": each }, { cwd: files, env });
+  table("1,000 test files", bare ? [bare, ...skipping] : skipping);
 };

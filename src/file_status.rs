@@ -69,6 +69,21 @@ impl Status {
         self.changed_ns != before.changed_ns && self.modified_ns == before.modified_ns
     }
 
+    /// For what has content.
+    pub fn from_bytes(kind: u8, bytes: &[u8; Status::BYTES]) -> Option<Status> {
+        let kind =
+            [Kind::File, Kind::Executable, Kind::Symlink].into_iter().find(|known| *known as u8 == kind)?;
+        let [size, inode, modified, changed] =
+            <[[u8; 8]; 4]>::try_from(bytes.as_chunks().0).ok()?.map(u64::from_le_bytes);
+        Some(Status {
+            kind,
+            size,
+            inode,
+            modified_ns: modified.cast_signed(),
+            changed_ns: changed.cast_signed(),
+        })
+    }
+
     pub fn to_bytes(self) -> [u8; Status::BYTES] {
         let fields =
             [self.size, self.inode, self.modified_ns.cast_unsigned(), self.changed_ns.cast_unsigned()];

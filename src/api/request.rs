@@ -144,6 +144,7 @@ fn read_each(call: &mut Options, options: &mut Options) -> Result<Task, Error> {
             exclude: options.take("exclude", wanted)?.map(OneOrMany::paths).unwrap_or_default(),
             jobs: options.take("jobs", "a whole number, 1 or more")?,
             fail_fast: options.flag("failFast")?,
+            once: options.flag("once")?.then(|| read_once(options)).transpose()?,
         },
     })
 }
@@ -152,6 +153,7 @@ fn read_once(options: &mut Options) -> Result<OnceOptions, Error> {
     Ok(OnceOptions {
         name: options.take("name", "a string")?,
         force: options.flag("force")?,
+        trace: options.flag("trace")?,
         scope: options.take("scope", "a string")?,
         all_scopes: options.flag("allScopes")?,
         key_env: options.take("keyEnv", "a list of variable names")?.unwrap_or_default(),

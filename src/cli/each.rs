@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use super::Context;
 use super::console::Console;
 use super::flags::RunFlags;
+use super::once::{SKIPPING, SkipFlags};
 use super::reporters::Reporters;
 use crate::each::{Each, EachOptions, FileOutcome, FileResult, SessionEvent, Summary};
 use crate::error::Error;
@@ -36,15 +37,26 @@ pub struct EachFlags {
     /// Start no more files after one that does not pass
     #[arg(long)]
     fail_fast: bool,
+    /// Skip each file that has already passed on this code
+    #[arg(long, help_heading = SKIPPING)]
+    once: bool,
+    #[command(flatten)]
+    skipping: SkipFlags,
     #[command(flatten)]
     run: RunFlags,
 }
 
 pub async fn main(flags: EachFlags, command: Vec<OsString>, context: &Context) -> Result<i64, Error> {
-    let EachFlags { globs, jobs, exclude, fail_fast, run } = flags;
+    let EachFlags { globs, jobs, exclude, fail_fast, once, skipping, run } = flags;
+    if !once && skipping.has_any() {
+        return Err(Error::invalid(
+            "--force, --trace, --scope, --all-scopes and --key-env are for skipping: add --once",
+        ));
+    }
     let options = &run.options;
     let mut reporters = Reporters::new(options.report_junit.as_deref())?;
-    let wanted = EachOptions { globs, exclude, jobs, fail_fast };
+    let wanted =
+        EachOptions { globs, exclude, jobs, fail_fast, once: once.then(|| skipping.options(None, &run)) };
     let (console, whole) = (&context.console, &[WHOLE_SESSION.into()]);
     let each = Each::new(&run.spec(command)?, &wanted, &context.control).await;
     let mut each = reporters.or_report(each, whole, console).await?;

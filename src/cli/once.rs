@@ -18,41 +18,62 @@ use crate::render::once::{closing_line, explanation, running_line};
 pub struct OnceFlags {
     /// The check's name [default: the package.json script's, or else the program's]
     name: Option<String>,
+    #[command(flatten)]
+    skipping: SkipFlags,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+pub const SKIPPING: &str = "Skipping";
+
+/// `once` and `each --once` share these.
+#[derive(Args)]
+pub struct SkipFlags {
     /// Run even after a pass, and record the new result
     #[arg(long, help_heading = SKIPPING)]
     force: bool,
+    /// Depend only on the files that the command touches (Linux)
+    #[arg(long, help_heading = SKIPPING)]
+    trace: bool,
     /// Cover only the files of this scope in didrun.yaml
     #[arg(long, help_heading = SKIPPING)]
     scope: Option<String>,
     /// Cover the whole repository, although didrun.yaml has scopes
     #[arg(long, help_heading = SKIPPING)]
     all_scopes: bool,
-    /// Make this variable's value part of the key
+    /// Count this variable's value, even if nothing names it
     #[arg(long, value_name = "VAR", help_heading = SKIPPING)]
     key_env: Vec<String>,
-    #[command(flatten)]
-    run: RunFlags,
 }
 
-const SKIPPING: &str = "Skipping";
-
-impl OnceFlags {
-    fn options(&self) -> OnceOptions {
+impl SkipFlags {
+    pub fn options(&self, name: Option<String>, run: &RunFlags) -> OnceOptions {
         OnceOptions {
-            name: self.name.clone(),
+            name,
             force: self.force,
+            trace: self.trace,
             scope: self.scope.clone(),
             all_scopes: self.all_scopes,
             key_env: self.key_env.clone(),
-            report: self.run.options.report_junit.clone(),
+            report: run.options.report_junit.clone(),
         }
+    }
+
+    pub fn has_any(&self) -> bool {
+        self.force || self.trace || self.scope.is_some() || self.all_scopes || !self.key_env.is_empty()
+    }
+}
+
+impl OnceFlags {
+    fn options(&self) -> OnceOptions {
+        self.skipping.options(self.name.clone(), &self.run)
     }
 
     /// Whether there are flags that mean nothing without a command.
     fn describes_a_check(&self) -> Result<bool, Error> {
         let spec = self.run.spec(vec![OsString::new()])?;
         let has_terms = !spec.evidence.is_empty() || spec.timeout.is_some() || spec.expect_failure.is_some();
-        Ok(has_terms || self.force || self.scope.is_some() || self.all_scopes || !self.key_env.is_empty())
+        Ok(has_terms || self.skipping.has_any())
     }
 }
 

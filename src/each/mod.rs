@@ -5,6 +5,7 @@ mod placeholders;
 mod queue;
 mod reports;
 mod result;
+mod skipping;
 mod tallying;
 
 use std::num::NonZeroUsize;
@@ -18,6 +19,7 @@ pub use result::{FileOutcome, FileResult, Session, Stage, Summary};
 
 use crate::blocking::blocking;
 use crate::error::Error;
+use crate::once::OnceOptions;
 use crate::paths::Listings;
 use crate::process::{self, Control};
 use crate::run;
@@ -27,6 +29,7 @@ use crate::verdict::{self, Verdict};
 use discover::Discovered;
 use queue::InOrder;
 use reports::Claims;
+use skipping::{SkipNews, Skipper};
 use tallying::Tallying;
 
 #[derive(Clone, Default)]
@@ -35,6 +38,8 @@ pub struct EachOptions {
     pub exclude: Vec<PathBuf>,
     pub jobs: Option<NonZeroUsize>,
     pub fail_fast: bool,
+    /// Skip each file that has passed.
+    pub once: Option<OnceOptions>,
 }
 
 pub enum SessionEvent {
@@ -44,6 +49,8 @@ pub enum SessionEvent {
     File(Box<FileResult>),
 }
 
+type JobResult = Result<(Verdict, SkipNews), Error>;
+
 /// A session under way. Jobs keep their deadlines by themselves, but new ones start only in [`next`](Self::next).
 pub struct Each {
     spec: Arc<Spec>,
@@ -51,10 +58,11 @@ pub struct Each {
     fail_fast: bool,
     files: Vec<Discovered>,
     started: usize,
-    running: JoinSet<(usize, Result<Verdict, Error>)>,
+    running: JoinSet<(usize, JobResult)>,
     finished: InOrder,
     has_failure: bool,
     claims: Claims,
+    skipper: Option<Arc<Skipper>>,
     listings: Listings,
     tallying: Tallying,
     began: Instant,
@@ -94,7 +102,12 @@ impl Each {
             jobs: jobs.min(files.len()).min(process::room_for_commands()).max(1),
             ..Summary::default()
         };
+        let skipper = match &options.once {
+            Some(once) => Some(Arc::new(Skipper::open(&spec, &files, once, control).await?)),
+            None => None,
+        };
         Ok(Each {
+            skipper,
             spec: Arc::new(spec),
             control: control.clone(),
             fail_fast: options.fail_fast,
@@ -171,26 +184,33 @@ impl Each {
                     return;
                 }
                 let (control, listings) = (self.control.clone(), self.listings.clone());
+                let (skipper, path) = (self.skipper.clone(), path.clone());
+                let run = |spec: Spec| async move {
+                    verdict::judge(run::observe(&spec, &control, &listings).await?, None)
+                };
                 self.running.spawn(async move {
-                    let observation = run::observe(&spec, &control, &listings).await;
-                    (index, observation.and_then(|observation| verdict::judge(observation, None)))
+                    match skipper {
+                        Some(skipper) => (index, skipper.run_or_skip(&spec, &path, run).await),
+                        None => (index, run(spec).await.map(|verdict| (verdict, SkipNews::default()))),
+                    }
                 });
             }
             self.started += 1;
         }
     }
 
-    fn record(&mut self, index: usize, verdict: Result<Verdict, Error>) -> Result<(), Error> {
+    fn record(&mut self, index: usize, verdict: JobResult) -> Result<(), Error> {
         self.claims.release(index);
         let file = self.files[index].path.display().to_string();
         let result = match verdict {
             Err(error @ (Error::Callback | Error::Invalid(_))) => return Err(error),
             Err(error) => FileResult::of_error(file, &error),
-            Ok(verdict) => {
+            Ok((verdict, SkipNews { skipped, reason, warning })) => {
+                self.summary.totals.skipped_files += u64::from(skipped);
                 self.tallying.add(&file, &verdict);
                 let stdout_is_tap =
                     self.spec.evidence.iter().any(|evidence| matches!(evidence, Evidence::Tap { .. }));
-                FileResult { stdout_is_tap, ..FileResult::of_job(file, verdict) }
+                FileResult { stdout_is_tap, skipped, reason, warning, ..FileResult::of_job(file, verdict) }
             }
         };
         self.push(index, result);

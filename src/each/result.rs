@@ -86,6 +86,15 @@ pub struct FileResult {
     /// Its stdout is TAP, which `cases` already tells.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stdout_is_tap: bool,
+    /// Under `--once`: the result is that of an earlier pass.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub skipped: bool,
+    /// Why it was skipped, or why it was not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What keeps it from being skipped as it should be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -109,8 +118,12 @@ pub struct Summary {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Totals {
     pub files: BTreeMap<FileOutcome, u64>,
+    /// Of those that passed.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub skipped_files: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tests: Option<Tally>,
 }
@@ -121,6 +134,10 @@ pub struct Session {
     #[serde(flatten)]
     pub summary: Summary,
     pub files: Vec<FileResult>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// Every field of an outcome has a default, so a flattened one is "there" even when none of them is.

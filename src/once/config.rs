@@ -19,6 +19,8 @@ pub struct Config {
     pub repository: Option<String>,
     /// Another clone's pass counts whatever its surroundings were.
     pub portable: bool,
+    /// Every check is traced.
+    pub trace: bool,
     digest: Option<DigestSection>,
     scopes: Option<BTreeMap<String, ScopeSection>>,
     pub ignored: Adjustment,
@@ -93,10 +95,16 @@ impl Config {
         Ok(Selection {
             exclude: Globs::new(self.digest.iter().flat_map(|digest| &digest.exclude))?,
             exclude_ignored: Globs::new(&self.ignored.exclude)?,
+            sources_only: false,
             is_in_scope: scope.is_some()
                 || compiled.as_ref().is_some_and(|only| only.include.covers_all_of(directory)),
             scope: compiled,
         })
+    }
+
+    /// A trace needs no scope. The sources are listed only for the variables that they name.
+    pub fn select_sources(&self) -> Result<Selection, CannotSkip> {
+        Ok(Selection { sources_only: true, ..self.select(None, true, "")? })
     }
 
     fn compile(&self, name: &str, section: &ScopeSection) -> Result<Scope, CannotSkip> {

@@ -55,6 +55,9 @@ impl Difference {
             differing(&old.commands, &new.commands)
                 .map(|line| ChangedPart::called(format!("the output of `{line}`"))),
         );
+        parts.extend(
+            (old.traced != new.traced).then(|| ChangedPart::called("the files that the evidence names")),
+        );
         let mut variables = BTreeSet::new();
 
         let changes = |was: &String, now: &String| match was == now {
@@ -70,7 +73,8 @@ impl Difference {
                 variables.extend(differing(&was.variables, &now.variables));
                 lists.extend(was.files.iter().zip(&now.files).map(|(was, now)| changes(was, now)));
                 parts.extend(package_changes(was, now, changes));
-                is_only_ignored = old.files == new.files && was.files[1..] == now.files[1..];
+                is_only_ignored =
+                    new.traced.is_none() && old.files == new.files && was.files[1..] == now.files[1..];
             }
             _ => parts.push(ChangedPart::called(
                 "didrun, which now compares tools, variables and ignored files too",
@@ -163,7 +167,7 @@ fn package_changes(
     Some(ChangedPart::called(format!("Python's installed packages{names}")))
 }
 
-fn shown_parts(key: &Key) -> [(&'static str, String); 7] {
+fn shown_parts(key: &Key) -> [(&'static str, String); 8] {
     let KeyInputs {
         command,
         evidence,
@@ -171,6 +175,7 @@ fn shown_parts(key: &Key) -> [(&'static str, String); 7] {
         baseline,
         timeout,
         tty,
+        trace,
         name: _,
         directory: _,
         input: _,
@@ -182,6 +187,7 @@ fn shown_parts(key: &Key) -> [(&'static str, String); 7] {
         ("the baseline options", or_none(baseline.as_ref().map(as_json))),
         ("the timeout", or_none(timeout.map(humantime::format_duration))),
         ("the terminal option", as_json(tty)),
+        ("the trace option", as_json(trace)),
         ("the repository's name", or_none(key.repository.as_ref().map(as_json))),
     ]
 }

@@ -34,7 +34,7 @@ pub struct CheckHistory {
 
 /// Of the repository that holds the current directory.
 pub async fn history(name: Option<&str>, control: &Control) -> Result<History, Error> {
-    let repository = Repository::open_in(Environment::new(None, None), control).await?;
+    let repository = Repository::open_in(Environment::new(None, None), Vec::new(), control).await?;
     let entries = repository.read(|copy| copy.local.journal().entries()).await?;
     let name = name.map(name::make_from);
     let mut by_check: BTreeMap<(String, String), Vec<JournalEntry>> = BTreeMap::new();

@@ -9,20 +9,21 @@ use itertools::Itertools;
 
 use super::job::Job;
 use super::key::Key;
-use super::named_files::NamedFiles;
+use super::named_files::{self, NamedFiles};
 use super::surroundings::variables::{self, VariableRules};
 use super::surroundings::{FoundTools, Mentions, Surroundings};
-use super::survey::Survey;
+use super::survey::{Extent, Survey};
 use super::tree::{FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree};
 use super::{CannotSkip, Environment};
 
+#[derive(Clone)]
 pub struct Identity {
     pub key: Key,
     /// Results are stored here under the key's hash.
     pub hash: String,
     /// And in a shared store under this. It differs only under `portable: true`.
     pub shared_hash: String,
-    /// Less the outputs.
+    /// Less the outputs. A traced key has the two halves of its footprint as its sources and ignored files.
     pub files: RepositoryFiles,
     /// Files that count only because the command, a script or `didrun.yaml` names them.
     pub named: HashedFiles,
@@ -46,22 +47,32 @@ impl Identity {
         let paths = NamedFiles::find(job, tree, &environment.cwd)?;
         let written = paths.written();
         let outputs = tree.named(&written - &paths.report, Role::Untracked)?;
-        let sources = survey.files.sources.without(&written);
-        if sources.entries.is_empty() && outputs.entries.is_empty() {
+        let is_traced = survey.extent == Extent::SourcesOnly;
+        let nothing = || HashedFiles::new(Vec::new());
+        let files = match is_traced {
+            true => RepositoryFiles { sources: nothing(), ignored: nothing(), installed: nothing() },
+            false => RepositoryFiles {
+                sources: survey
+                    .files
+                    .sources
+                    .without(&written)
+                    .with(&tree.named(paths.baseline.clone(), Role::Untracked)?),
+                ignored: survey.files.ignored.without(&written),
+                installed: survey.files.installed.without(&written),
+            },
+        };
+        if survey.files.sources.entries.iter().all(|entry| written.contains(&entry.path))
+            && outputs.entries.is_empty()
+        {
             return Err(CannotSkip::NoFiles);
         }
-        let files = RepositoryFiles {
-            sources: sources.with(&tree.named(paths.baseline.clone(), Role::Untracked)?),
-            ignored: survey.files.ignored.without(&written),
-            installed: survey.files.installed.without(&written),
-        };
 
         let (mentions, tools) = of_command(job, &paths, &survey, tree, environment)?;
         let is_kept = |path: &&Bytes| !survey.selection.exclude_ignored.matches(path);
         let outside = paths.outside.iter().filter(|path| !created.contains(&*path.to_str_lossy()));
         let named =
             paths.inside.iter().chain(&tools.inside).filter(is_kept).chain(outside).chain(&survey.included);
-        let named = named.filter(|path| !files.covers(path) && !written.contains(*path));
+        let named = named.filter(|path| !is_traced && !files.covers(path) && !written.contains(*path));
         let named = tree.named(named.cloned().collect(), Role::Ignored)?;
 
         let config = &survey.config;
@@ -69,6 +80,7 @@ impl Identity {
         let rules = VariableRules {
             mentioned: &mentioned,
             given: &job.env_given,
+            is_traced,
             exclude: &config.variables.exclude,
         };
         let surroundings = Surroundings {
@@ -88,11 +100,21 @@ impl Identity {
             variables: included.into_iter().map(|(name, hash)| (name, Some(hash))).chain(by_flag).collect(),
             commands: survey.commands.clone(),
             files: files.sources.digest.clone(),
+            traced: is_traced.then(|| named_files::expected_by(job, &environment.cwd)).transpose()?,
             surroundings: Some(surroundings),
         };
-        let hash = key.hash();
-        let shared_hash = if config.portable { key.portable().hash() } else { hash.clone() };
+        let [hash, shared_hash] = hashes_of(&key, &survey);
         Ok(Identity { key, hash, shared_hash, files, named, outputs, tools, paths, survey })
+    }
+
+    /// Completes the base of a traced key with what is at the two halves of a footprint.
+    pub fn with_footprint(&self, [own, others]: [HashedFiles; 2]) -> Identity {
+        let mut key = Key { files: own.digest.clone(), ..self.key.clone() };
+        key.surroundings.iter_mut().for_each(|surroundings| surroundings.files[0] = others.digest.clone());
+        let [hash, shared_hash] = hashes_of(&key, &self.survey);
+        let files =
+            RepositoryFiles { sources: own, ignored: others, installed: self.files.installed.clone() };
+        Identity { key, hash, shared_hash, files, ..self.clone() }
     }
 
     /// Each hash that a result is kept under in this clone.
@@ -137,6 +159,11 @@ impl Identity {
     }
 }
 
+fn hashes_of(key: &Key, survey: &Survey) -> [String; 2] {
+    let hash = key.hash();
+    [hash.clone(), if survey.config.portable { key.portable().hash() } else { hash }]
+}
+
 /// The files that a run made among those that could be taken for inputs.
 pub fn created_between(before: &NamedFiles, after: &NamedFiles) -> impl Iterator<Item = String> {
     let new = after.covered.difference(&before.covered).chain(after.outside.difference(&before.outside));
@@ -156,6 +183,14 @@ fn of_command(
     };
     let line = arguments.iter().map(|argument| argument.0.as_encoded_bytes()).collect::<Vec<_>>().join(&b' ');
     let mut mentions = Mentions::in_command(&line, &survey.wanted_words);
+    if survey.extent == Extent::SourcesOnly {
+        let scripts = tree.named(
+            paths.inside.iter().filter(|path| survey.files.sources.find(path).is_none()).cloned().collect(),
+            Role::Ignored,
+        )?;
+        mentions.add(Mentions::in_files(tree, scripts.entries.iter(), &survey.wanted_words)?);
+        return Ok((mentions, FoundTools::default()));
+    }
     mentions.programs.extend(program.0.to_str().filter(|name| *name == "cargo").map(String::from));
 
     let own_program = environment.find_program(&program.0).and_then(|path| tree.path_inside(&path));

@@ -44,6 +44,8 @@ pub struct KeyInputs {
     pub baseline: Option<Baseline>,
     pub timeout: Option<Duration>,
     pub tty: bool,
+    #[serde(default)]
+    pub trace: bool,
     /// The hash of the bytes given as standard input.
     pub input: Option<String>,
 }
@@ -89,6 +91,7 @@ impl Job {
             baseline: baseline.clone(),
             timeout: *timeout,
             tty: *tty,
+            trace: options.trace,
             input: match input {
                 Input::Bytes(bytes) => Some(blake3::hash(bytes).to_string()),
                 Input::Empty | Input::Inherit => None,

@@ -22,6 +22,10 @@ pub struct Key {
     pub commands: BTreeMap<String, String>,
     /// The digest of the sources.
     pub files: String,
+    /// Present if the digests are of what a run touched. It is the hash of the paths that the evidence's globs
+    /// name, which didrun lists and the command may not.
+    #[serde(default)]
+    pub traced: Option<String>,
     /// Absent from a portable key, and from one that an older didrun stored.
     #[serde(default)]
     pub surroundings: Option<Surroundings>,

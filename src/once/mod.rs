@@ -2,6 +2,7 @@
 //! has, it runs the check.
 
 mod advice;
+mod assessment;
 mod cancel;
 mod cannot_skip;
 pub mod clock;
@@ -27,6 +28,8 @@ mod stdin;
 mod store;
 mod surroundings;
 mod survey;
+mod traced;
+mod traced_lookup;
 mod tree;
 mod why;
 mod wildcard;
@@ -62,6 +65,8 @@ pub struct OnceOptions {
     pub scope: Option<String>,
     pub all_scopes: bool,
     pub key_env: Vec<String>,
+    /// The pass depends only on what the run touches.
+    pub trace: bool,
     /// A file that the caller will write the result to, and that therefore stays out of the key.
     #[serde(skip)]
     pub report: Option<PathBuf>,
@@ -84,17 +89,22 @@ pub struct OnceOutcome {
     /// Why the result was not recorded, or not shared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
+    /// Why the pass covers all files, although the run was to be traced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub untraced: Option<String>,
     /// Such as `1 test, down from 417`. The notes say it too.
     #[serde(skip)]
     pub fall: Option<String>,
     /// As in [`Verdict`], for the report that [`OnceOptions::report`] names.
     #[serde(skip)]
     reported: Option<TestRun>,
+    #[serde(skip)]
+    count: Option<f64>,
 }
 
 impl From<OnceOutcome> for Verdict {
-    fn from(OnceOutcome { outcome, reported, .. }: OnceOutcome) -> Verdict {
-        Verdict { outcome, reported, ..Verdict::default() }
+    fn from(OnceOutcome { outcome, reported, count, .. }: OnceOutcome) -> Verdict {
+        Verdict { outcome, reported, count, ..Verdict::default() }
     }
 }
 
@@ -105,7 +115,7 @@ pub async fn once(
     control: &Control,
     on_run: impl Fn(&DueRun) + Send + Sync,
 ) -> Result<OnceOutcome, Error> {
-    let repository = Repository::open(spec, control).await?;
+    let repository = Repository::open(spec, Vec::new(), control).await?;
     let due = match repository.look_up(spec, options, None).await? {
         Lookup::Skip(skip) => return Ok(*skip),
         Lookup::Run(due) => *due,
@@ -115,5 +125,6 @@ pub async fn once(
         // Lets a listener that shares this task speak before the command does.
         tokio::task::yield_now().await;
     }
-    repository.record(due, run::run(spec, control).await?).await
+    let verdict = run::run(&due.adjust(spec), control).await?;
+    repository.record(due, verdict).await
 }

@@ -11,7 +11,7 @@ use super::job::Job;
 use super::surroundings::command_words;
 use super::tree::WorkTree;
 use crate::file_status::{Kind, Status};
-use crate::paths::PathPattern;
+use crate::paths::{FileSet, PathPattern};
 use crate::spec::Evidence;
 
 /// Paths start at the root, or lead outside the repository.
@@ -76,4 +76,23 @@ impl NamedFiles {
     pub fn written(&self) -> BTreeSet<Bytes> {
         self.outputs.iter().chain(&self.covered).chain(&self.report).cloned().collect()
     }
+}
+
+/// The hash of the paths that the evidence expects to be mentioned, read or written in.
+pub fn expected_by(job: &Job, cwd: &Path) -> Result<String, CannotSkip> {
+    let mut hasher = blake3::Hasher::new();
+    let mut add = |path: &Path| _ = hasher.update(path.as_os_str().as_encoded_bytes()).update(&[0]);
+    for mut evidence in job.inputs.evidence.iter().cloned() {
+        if let Evidence::WroteEach { path } = &evidence {
+            for level in PathPattern::new(path, cwd).wildcard_levels() {
+                level.matches(&mut |_, _| true)?.iter().for_each(|found| add(&found.path));
+            }
+        }
+        if let globs @ [_, ..] = evidence.globs_mut() {
+            let files =
+                FileSet::find(globs, cwd).map_err(|error| CannotSkip::Unkeyable(error.to_string()))?;
+            files.paths().iter().for_each(|path| add(path));
+        }
+    }
+    Ok(hasher.finalize().to_string())
 }

@@ -6,11 +6,14 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
+use super::assessment::Assessment;
 use super::identity::{Identity, created_between};
 use super::job::{Job, KeyInputs};
 use super::named_files::NamedFiles;
 use super::stdin::{self, Inflow};
-use super::store::{Details, Habits, JournalEntry, LocalResult, Record, RunSummary, SharedAnswer};
+use super::store::{Details, JournalEntry, LocalResult, Record, RunSummary, SharedAnswer};
+use super::traced::Unusable;
+use super::traced_lookup::Attempt;
 use super::tree::Parents;
 use super::working_copy::WorkingCopy;
 use super::{CannotSkip, clock};
@@ -22,13 +25,9 @@ const MAX_CREATED_PATHS: usize = 20_000;
 
 /// What a run began with.
 pub struct Departure {
-    pub job: Job,
-    pub identity: Option<Arc<Identity>>,
-    pub habits: Habits,
-    /// `None` if no key describes the run, so that its pass is not kept.
-    pub inflow: Option<Inflow>,
-    pub is_turned_off: bool,
-    pub parents: Option<Result<Parents, CannotSkip>>,
+    pub found: Assessment,
+    is_turned_off: bool,
+    parents: Option<Result<Parents, CannotSkip>>,
 }
 
 /// What became of a run's result.
@@ -37,218 +36,284 @@ pub struct Kept {
     pub recorded: bool,
     pub flaky: bool,
     pub warning: Option<String>,
+    /// Why the pass covers all files, although it was to be traced.
+    pub untraced: Option<String>,
     /// Such as `1 test, down from 417`.
     pub fall: Option<String>,
     pub to_share: Vec<Record>,
+    /// That of a traced pass.
+    pub traced: Option<Arc<Identity>>,
+}
+
+/// Why a result is not kept, in words that follow "not recorded: ".
+struct NotKept(String);
+
+impl From<CannotSkip> for NotKept {
+    fn from(problem: CannotSkip) -> NotKept {
+        NotKept(problem.to_string())
+    }
+}
+
+impl NotKept {
+    fn changed(paths: Vec<String>) -> NotKept {
+        NotKept(format!(
+            "files changed while it ran ({}). If it writes them, list them in .gitignore",
+            listed(paths)
+        ))
+    }
 }
 
 impl Departure {
+    pub fn new(found: Assessment, is_turned_off: bool) -> Departure {
+        Departure { found, is_turned_off, parents: None }
+    }
+
     /// Gives the time to wait before the run, so that any edit during it is sure to show.
     pub fn prepare(&mut self, copy: &WorkingCopy, may_hide_a_pass: bool) -> Duration {
+        let Assessment { job, identity, inflow, traced, .. } = &self.found;
         if !self.is_turned_off {
-            copy.local.note_job(&self.job);
+            copy.local.note_job(job);
         }
-        let Some(identity) = self.identity.as_ref().filter(|_| self.inflow.is_some()) else {
+        if inflow.is_none() {
             return Duration::ZERO;
-        };
-        if may_hide_a_pass {
-            mark_pending(copy, &self.job, identity);
         }
-        self.parents = Some(identity.survey.parents(&copy.tree));
-        identity.files.sources.time_to_settle()
+        let with_pass = self.attempts().filter(|attempt| attempt.has_pass).map(|attempt| &attempt.identity);
+        identity
+            .iter()
+            .filter(|_| may_hide_a_pass)
+            .chain(with_pass)
+            .for_each(|identity| mark_pending(copy, job, identity));
+        self.parents = identity.as_ref().map(|identity| identity.survey.parents(&copy.tree));
+        let surveyed = identity.as_ref().or(traced.as_ref().map(|traced| &traced.base));
+        surveyed.map_or(Duration::ZERO, |identity| identity.survey.files.sources.time_to_settle())
+    }
+
+    fn attempts(&self) -> impl Iterator<Item = &Attempt> {
+        self.found.traced.iter().flat_map(|traced| &traced.tried)
+    }
+
+    /// What the shared store held under the key of `identity` before the run, if it was asked.
+    fn shared_answer(&self, identity: &Identity) -> Option<&SharedAnswer> {
+        let own = self.found.identity.iter().map(|own| (own, &self.found.shared));
+        let mut asked = own.chain(self.attempts().map(|attempt| (&attempt.identity, &attempt.shared)));
+        asked.find(|(other, _)| other.shared_hash == identity.shared_hash)?.1.answer.as_ref()
     }
 
     /// What the check depends on now. It learns which files the run made.
     fn look_again(&mut self, copy: &WorkingCopy, ended: Instant) -> Result<Identity, CannotSkip> {
-        if let Some(before) = &self.identity {
-            let now = NamedFiles::find(&self.job, &copy.tree, &copy.environment.cwd)?;
-            let created = &mut self.habits.created;
-            if created.len() > MAX_CREATED_PATHS {
-                created.retain(|path| {
+        let Assessment { job, identity, habits, .. } = &mut self.found;
+        if let Some(before) = identity {
+            let now = NamedFiles::find(job, &copy.tree, &copy.environment.cwd)?;
+            if habits.created.len() > MAX_CREATED_PATHS {
+                habits.created.retain(|path| {
                     now.covered.contains(path.as_bytes()) || now.outside.contains(path.as_bytes())
                 });
             }
-            created.extend(created_between(&before.paths, &now));
-            copy.local.note_habits(&self.job, &self.habits);
+            habits.created.extend(created_between(&before.paths, &now));
+            copy.local.note_habits(job, habits);
         }
-        copy.identify(&self.job, &self.habits.created, Some(ended))
+        copy.identify(job, &habits.created, Some(ended))
     }
 
-    /// Fails, with the words to say so, if the result belongs to neither version of the sources.
+    /// Fails if the result belongs to neither version of the sources.
     fn require_same_sources(
         &self,
         copy: &WorkingCopy,
         before: &Identity,
         after: &Identity,
-    ) -> Result<(), String> {
-        let mut disturbed = after.sources_disturbed_since(before, &self.habits.created);
+    ) -> Result<(), NotKept> {
+        let mut disturbed = after.sources_disturbed_since(before, &self.found.habits.created);
         if let Some(parents) = self.parents.clone() {
-            let moved =
-                parents.and_then(|parents| Ok(after.survey.parents(&copy.tree)?.moved_since(&parents)));
-            disturbed.extend(moved.map_err(|problem| problem.to_string())?);
+            disturbed.extend(after.survey.parents(&copy.tree)?.moved_since(&parents?));
         }
-        if disturbed.is_empty() {
-            return Ok(());
-        }
-        Err(format!(
-            "files changed while it ran ({}). If it writes them, list them in .gitignore",
-            listed(disturbed)
-        ))
+        if disturbed.is_empty() { Ok(()) } else { Err(NotKept::changed(disturbed)) }
     }
 
-    /// Fails, with the words to say so, if a pass proves less than a skip would claim.
-    fn require_proof(
-        &self,
-        copy: &WorkingCopy,
-        before: &Identity,
-        after: &Identity,
-        verdict: &Verdict,
-    ) -> Result<(), String> {
-        if let Some(reported) = verdict.reported.as_ref().filter(|_| verdict.is_replayed()) {
-            return Err(format!(
-                "another tool replayed a result from its cache ({})",
-                listed(&reported.replayed)
-            ));
+    /// Fails if the pass proves less than a skip would claim.
+    fn require_whole_run(&self, verdict: &Verdict) -> Result<(), NotKept> {
+        if verdict.is_replayed() {
+            let names = listed(&verdict.outcome.replayed);
+            return Err(NotKept(format!("another tool replayed a result from its cache ({names})")));
         }
         if verdict.left_behind {
-            return Err("it left a process that still holds its output, and may yet fail".into());
+            return Err(NotKept("it left a process that still holds its output, and may yet fail".into()));
         }
-        if self.inflow == Some(Inflow::Idle)
-            && stdin::inflow().map_err(|problem| problem.to_string())? != Inflow::Idle
-        {
-            return Err(CannotSkip::StreamedInput.to_string());
+        if self.found.inflow == Some(Inflow::Idle) && stdin::inflow()? != Inflow::Idle {
+            return Err(CannotSkip::StreamedInput.into());
         }
-        let key = after.key_with_free_files_of(before);
-        if key == before.key {
-            return Ok(());
-        }
-        let difference = copy.difference_from(&before.key, &key, &[before, after]);
-        let names = difference.map(|difference| format!(" ({difference})")).unwrap_or_default();
-        Err(format!("installed packages or tools changed while it ran{names}"))
+        Ok(())
     }
 }
 
-pub fn keep(
-    copy: &WorkingCopy,
-    mut departure: Departure,
-    shared: Option<&SharedAnswer>,
-    verdict: &Verdict,
-    ended: Instant,
-) -> Kept {
+pub fn keep(copy: &WorkingCopy, departure: &mut Departure, verdict: &Verdict, ended: Instant) -> Kept {
+    copy.forget_readings();
     let summary = RunSummary::of(verdict);
     let interrupted = verdict.outcome.interrupted.is_some();
-    let mut recorder =
-        Recorder { copy, shared, verdict, summary: &summary, kept: Kept::default(), first: None };
-    if !interrupted && departure.job.require_keyable().is_ok() {
-        let done = if summary.is_pass() {
-            recorder.pass(&mut departure, ended)
-        } else {
-            recorder.failure(&mut departure, ended)
-        };
-        recorder.kept.warning = done.err().map(|why| format!("not recorded: {why}"));
+    let mut recorder = Recorder { copy, departure, verdict, summary: &summary, ended, kept: Kept::default() };
+    if !interrupted && recorder.departure.found.job.require_keyable().is_ok() {
+        let done = if summary.is_pass() { recorder.pass() } else { recorder.failure() };
+        recorder.kept.warning = done.err().map(|NotKept(why)| format!("not recorded: {why}"));
     }
+    let (kept, job) = (recorder.kept, &departure.found.job);
     if !departure.is_turned_off {
-        let entry = JournalEntry::new(&departure.job, &summary, recorder.first.as_ref());
+        let entry = JournalEntry { interrupted, ..JournalEntry::new(job, &summary, kept.to_share.first()) };
         // History only informs, so losing a line is no news.
-        let _ = copy.local.journal().append(&JournalEntry { interrupted, ..entry });
+        let _ = copy.local.journal().append_for(job, &entry);
     }
-    recorder.kept
+    kept
 }
 
 struct Recorder<'a> {
     copy: &'a WorkingCopy,
-    shared: Option<&'a SharedAnswer>,
+    departure: &'a mut Departure,
     verdict: &'a Verdict,
     summary: &'a RunSummary,
+    ended: Instant,
     kept: Kept,
-    /// The record that history names.
-    first: Option<Record>,
 }
 
 impl Recorder<'_> {
-    /// It is kept under the ignored files as the run left them, which is what the next look-up will find.
-    fn pass(&mut self, departure: &mut Departure, ended: Instant) -> Result<(), String> {
-        let copy = self.copy;
-        self.kept.fall = self.fall(&departure.job).filter(|_| !departure.is_turned_off);
-        let Some(before) = departure.identity.clone().filter(|_| departure.inflow.is_some()) else {
+    fn pass(&mut self) -> Result<(), NotKept> {
+        self.kept.fall = self.fall().filter(|_| !self.departure.is_turned_off);
+        if self.departure.found.inflow.is_none() {
             return Ok(());
+        }
+        self.departure.require_whole_run(self.verdict)?;
+        if self.departure.found.job.inputs.trace {
+            self.kept.untraced = self.traced_pass()?;
+            if self.kept.untraced.is_none() {
+                return Ok(());
+            }
+        }
+        self.pass_on_all_files()
+    }
+
+    /// It is kept under the ignored files as the run left them, which is what the next look-up will find.
+    fn pass_on_all_files(&mut self) -> Result<(), NotKept> {
+        let copy = self.copy;
+        let after = self.departure.look_again(copy, self.ended)?;
+        let before = self
+            .departure
+            .found
+            .identity
+            .clone()
+            .ok_or(NotKept("the files it began with are not known".into()))?;
+        self.departure.require_same_sources(copy, &before, &after)?;
+        let key = after.key_with_free_files_of(&before);
+        if key != before.key {
+            let difference = copy.difference_from(&before.key, &key, &[&before, &after]);
+            let names = difference.map(|difference| format!(" ({difference})")).unwrap_or_default();
+            return Err(NotKept(format!("installed packages or tools changed while it ran{names}")));
+        }
+        self.store_pass(&after)
+    }
+
+    /// Gives the reason if the trace will not do.
+    fn traced_pass(&mut self) -> Result<Option<String>, NotKept> {
+        let (copy, found) = (self.copy, &self.departure.found);
+        let (trace, base) = match (&self.verdict.trace, &found.traced) {
+            (Some(Ok(trace)), Some(traced)) => (trace, &traced.base),
+            (Some(Err(untraceable)), _) => return Ok(Some(untraceable.to_string())),
+            _ => return Ok(Some("it was not traced".into())),
         };
-        let after = departure.look_again(copy, ended).map_err(|problem| problem.to_string())?;
-        departure.require_same_sources(copy, &before, &after)?;
-        departure.require_proof(copy, &before, &after, self.verdict)?;
-        self.kept.flaky = self.contradicts(&[&before, &after]);
-        let stored =
-            self.store(&after, &before, &after).and_then(|()| copy.local.clear_pending(&before.hash));
-        copy.note_pass(&departure.job, &after, self.summary.count);
-        stored.map_err(|problem| problem.to_string())
+        let before: Vec<_> = self.departure.attempts().map(|attempt| &*attempt.identity).collect();
+        let identify = |halves| copy.identify_traced(&found.job, base, halves);
+        match copy.read_trace(trace, base, &before) {
+            Ok(halves) => {
+                let identity = Arc::new(identify(halves)?);
+                self.kept.traced = Some(identity.clone());
+                self.store_pass(&identity).map(|()| None)
+            }
+            Err(Unusable::Incomplete(clause)) => Ok(Some(clause)),
+            Err(Unusable::Disturbed(paths)) => {
+                Err(NotKept(format!("files changed after it had read them ({})", listed(paths))))
+            }
+            Err(Unusable::Rewritten(paths, halves)) => {
+                copy.note_pass(&found.job, &identify(*halves)?, self.summary.count, true);
+                let advice = "A run that leaves them as it found them will be";
+                Err(NotKept(format!("it rewrote files that it had read ({}). {advice}", listed(paths))))
+            }
+            Err(Unusable::Failed(problem)) => Err(problem.into()),
+        }
+    }
+
+    fn store_pass(&mut self, identity: &Identity) -> Result<(), NotKept> {
+        let (copy, before) = (self.copy, self.departure.found.identity.clone());
+        let began_with = || before.iter().map(|before| &**before);
+        self.kept.flaky = began_with().chain([identity]).any(|identity| self.contradicts(identity));
+        copy.note_pass(&self.departure.found.job, identity, self.summary.count, true);
+        self.store(identity, &identity.outputs.digest)?;
+        let tried = self.departure.attempts().map(|attempt| &*attempt.identity);
+        Ok(began_with().chain(tried).try_for_each(|identity| copy.local.clear_pending(&identity.hash))?)
     }
 
     /// It displaces a pass both on what the run began with and on what it left.
-    fn failure(&mut self, departure: &mut Departure, ended: Instant) -> Result<(), String> {
-        let (copy, before) = (self.copy, departure.identity.clone());
-        let after = departure.look_again(copy, ended);
-        let job = &departure.job;
-        let (before, after) = match (before, after) {
-            (Some(before), Ok(after)) => (before, after),
-            (Some(before), Err(problem)) => {
-                mark_pending(copy, job, &before);
-                return Err(problem.to_string());
-            }
+    fn failure(&mut self) -> Result<(), NotKept> {
+        let (copy, job) = (self.copy, self.departure.found.job.clone());
+        // An ignored path that made the check fail is not one to leave out.
+        self.departure.found.habits.culprit = None;
+        copy.displace_traced_passes(&job);
+        let after = self.departure.look_again(copy, self.ended);
+        let Some(before) = self.departure.found.identity.clone() else {
             // It is not known what the run began with, so none of the check's recent passes can stand.
-            (None, after) => {
-                for key in copy
-                    .local
-                    .past_passes(job)
-                    .iter()
-                    .flat_map(|pass| [pass.key.hash(), pass.key.portable().hash()])
-                {
-                    let _ = copy.local.mark_pending(&key, job);
-                }
-                after.iter().for_each(|after| mark_pending(copy, job, after));
-                return Ok(());
-            }
+            let passes = copy.local.past_passes(&job);
+            passes
+                .iter()
+                .flat_map(|pass| [pass.key.hash(), pass.key.portable().hash()])
+                .for_each(|key| _ = copy.local.mark_pending(&key, &job));
+            after.iter().for_each(|after| mark_pending(copy, &job, after));
+            return self.store_failures(&[], "");
         };
-        mark_pending(copy, job, &before);
-        departure.require_same_sources(copy, &before, &after)?;
-        mark_pending(copy, job, &after);
+        mark_pending(copy, &job, &before);
+        copy.displace_pass_of_other_mode(&job, &before);
+        let after = after?;
+        self.departure.require_same_sources(copy, &before, &after)?;
+        mark_pending(copy, &job, &after);
+        self.store_failures(&[&before, &after], &after.outputs.digest)
+    }
+
+    /// Under `identities`, and under each traced key that had a pass.
+    fn store_failures(&mut self, identities: &[&Identity], outputs: &str) -> Result<(), NotKept> {
+        let with_pass = self.departure.attempts().filter(|attempt| attempt.has_pass);
+        let with_pass: Vec<_> = with_pass.map(|attempt| attempt.identity.clone()).collect();
+        let all: Vec<_> = identities
+            .iter()
+            .copied()
+            .chain(with_pass.iter().map(|identity| &**identity))
+            .dedup_by(|a, b| a.hash == b.hash)
+            .collect();
         // A run on piped data, for one, may fail without being flaky.
-        self.kept.flaky =
-            (departure.inflow.is_some() || departure.is_turned_off) && self.contradicts(&[&before, &after]);
-        let identities = [&*before, &after].into_iter().dedup_by(|a, b| a.hash == b.hash);
-        let stored = identities.map(|identity| self.store(identity, &before, &after)).collect::<Vec<_>>();
-        stored.into_iter().collect::<Result<(), _>>().map_err(|problem| problem.to_string())
+        let is_comparable = self.departure.found.inflow.is_some() || self.departure.is_turned_off;
+        self.kept.flaky = is_comparable && all.iter().any(|identity| self.contradicts(identity));
+        let stored: Vec<_> = all.iter().map(|identity| self.store(identity, outputs)).collect();
+        Ok(stored.into_iter().collect::<Result<(), _>>()?)
     }
 
     /// Whether an earlier result says otherwise. One that cannot be read says nothing.
-    fn contradicts(&self, identities: &[&Identity]) -> bool {
-        let local =
-            identities.iter().filter_map(|identity| self.copy.local.result(&identity.hash).ok().flatten());
-        let is_comparable = |_: &Record| identities[0].shared_hash == identities[0].hash;
-        let shared = self.shared.and_then(|shared| shared.record.clone()).filter(is_comparable);
-        let mut earlier = local.map(|result| result.record).chain(shared);
+    fn contradicts(&self, identity: &Identity) -> bool {
+        let local = self.copy.local.result(&identity.hash).ok().flatten().map(|result| result.record);
+        let shared = self.departure.shared_answer(identity).filter(|_| identity.shared_hash == identity.hash);
+        let mut earlier = local.iter().chain(shared.and_then(|shared| shared.record.as_ref()));
         earlier.any(|earlier| earlier.flaky || earlier.is_pass() != self.summary.is_pass())
     }
 
-    fn store(&mut self, under: &Identity, before: &Identity, after: &Identity) -> Result<(), CannotSkip> {
+    fn store(&mut self, identity: &Identity, outputs: &str) -> Result<(), CannotSkip> {
         let record = Record {
-            key: under.shared_hash.clone(),
+            key: identity.shared_hash.clone(),
             summary: self.summary.clone(),
             finished_at_ms: clock::now_ms(),
             flaky: self.kept.flaky,
-            outputs: after.outputs.digest.clone(),
+            outputs: outputs.into(),
         };
         if self.kept.to_share.iter().all(|other| other.key != record.key) {
             self.kept.to_share.push(record.clone());
         }
-        self.first.get_or_insert_with(|| record.clone());
-        let shared_before =
-            self.shared.filter(|_| under.shared_hash == before.shared_hash).map(SharedAnswer::sighting);
         let outcome = &self.verdict.outcome;
-        for key in under.hashes() {
+        for key in identity.hashes() {
             self.copy.local.put_result(LocalResult {
                 record: Record { key: key.clone(), ..record.clone() },
                 details: Details { checks: outcome.checks.clone(), parts: outcome.parts.clone() },
-                shared_before: shared_before.clone(),
+                shared_before: self.departure.shared_answer(identity).map(SharedAnswer::sighting),
             })?;
         }
         self.kept.recorded = true;
@@ -256,12 +321,13 @@ impl Recorder<'_> {
     }
 
     /// A baseline says it better, and other arguments may well pick fewer tests.
-    fn fall(&self, job: &Job) -> Option<String> {
+    fn fall(&self) -> Option<String> {
+        let job = &self.departure.found.job;
         let now = self.summary.count.filter(|_| job.inputs.baseline.is_none())?;
-        let passes = self.copy.local.past_passes(job);
         let is_comparable = |inputs: &KeyInputs| {
             (&inputs.command, &inputs.evidence) == (&job.inputs.command, &job.inputs.evidence)
         };
+        let passes = self.copy.local.past_passes(job);
         let was =
             passes.iter().find(|pass| is_comparable(&pass.key.inputs))?.count.filter(|was| now < *was)?;
         let count =

@@ -8,15 +8,24 @@ use bytes::Bytes;
 
 use super::config::Config;
 use super::surroundings::{FoundTools, Mentions, Toolbox, platform, variables};
-use super::tree::{Parents, RepositoryFiles, Selection, WorkTree, slashed};
+use super::tree::{Parents, RepositoryFiles, Role, Selection, WorkTree, slashed};
 use super::{CannotSkip, Environment};
 use crate::paths::PathPattern;
+
+#[derive(PartialEq)]
+pub enum Extent {
+    All {
+        scope: Option<String>,
+        all_scopes: bool,
+    },
+    /// For a traced key, where the trace tells the rest.
+    SourcesOnly,
+}
 
 pub struct Survey {
     /// Nothing here is older than this.
     pub began: Instant,
-    /// The options that it was taken with: the scope, and whether to cover all.
-    pub asked_for: (Option<String>, bool),
+    pub extent: Extent,
     pub config: Config,
     pub selection: Selection,
     pub files: RepositoryFiles,
@@ -35,31 +44,47 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// The untracked files among `reports` are left out.
     pub fn take(
         tree: &WorkTree,
         environment: &Environment,
-        scope: Option<&str>,
-        all_scopes: bool,
+        extent: Extent,
+        reports: &BTreeSet<Bytes>,
     ) -> Result<Survey, CannotSkip> {
         let began = Instant::now();
         let config = Config::load(&tree.root)?;
-        let selection = config.select(scope, all_scopes, &tree.directory)?;
+        let selection = match &extent {
+            Extent::All { scope, all_scopes } => {
+                config.select(scope.as_deref(), *all_scopes, &tree.directory)?
+            }
+            Extent::SourcesOnly => config.select_sources()?,
+        };
+        let has_tools = extent != Extent::SourcesOnly;
         let mut toolbox = Toolbox::default();
-        let files = tree.files(&selection, || toolbox.start_early(tree, environment))?;
+        let mut files = tree
+            .files(&selection, || if has_tools { toolbox.start_early(tree, environment) } else { Ok(()) })?;
+        let is_tracked =
+            |path: &Bytes| files.sources.find(path).is_some_and(|entry| entry.role == Role::Tracked);
+        let reports = reports.iter().filter(|path| !is_tracked(path)).cloned().collect();
+        (files.sources, files.ignored) = (files.sources.without(&reports), files.ignored.without(&reports));
         let wanted_words = variables::words_to_look_for(environment);
         let mentions = Mentions::in_sources(tree, &files.sources, &wanted_words)?;
         let mut included = BTreeSet::new();
-        for pattern in &config.ignored.include {
+        for pattern in config.ignored.include.iter().filter(|_| has_tools) {
             let found = PathPattern::new(pattern.trim_start_matches('/').as_ref(), &tree.root).files()?;
             included.extend(found.iter().map(|path| slashed(path)));
         }
         Ok(Survey {
-            tools: toolbox.of_repository(tree, environment, &files, &mentions.programs)?,
+            tools: if has_tools {
+                toolbox.of_repository(tree, environment, &files, &mentions.programs)?
+            } else {
+                FoundTools::default()
+            },
             commands: toolbox.outputs(tree, environment, &config.commands)?,
             platform: platform()?,
             toolbox: toolbox.into(),
             parents: Mutex::default(),
-            asked_for: (scope.map(String::from), all_scopes),
+            extent,
             began,
             config,
             selection,

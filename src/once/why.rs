@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::assessment::Assessment;
 use super::job::Job;
-use super::repository::with_remarks;
 use super::{Difference, Environment, OnceOptions, Reason, Repository, name};
 use crate::error::Error;
 use crate::process::Control;
@@ -24,13 +24,13 @@ pub struct Explanation {
 /// Explains the check that [`once`](super::once) would run for the same arguments.
 pub async fn why(spec: &Spec, options: &OnceOptions, control: &Control) -> Result<Explanation, Error> {
     let job = Job::new(spec, options)?;
-    explain(&Repository::open(spec, control).await?, job, options.force).await
+    explain(&Repository::open(spec, Vec::new(), control).await?, job, options.force).await
 }
 
 /// Explains each check of this repository as it was last asked for. Those in the current directory, if there
 /// are any, stand for all.
 pub async fn why_as_last_run(name: Option<&str>, control: &Control) -> Result<Vec<Explanation>, Error> {
-    let repository = Repository::open_in(Environment::new(None, None), control).await?;
+    let repository = Repository::open_in(Environment::new(None, None), Vec::new(), control).await?;
     let (root, here, mut jobs) = repository
         .read(|copy| Ok((copy.tree.root.clone(), copy.tree.directory.clone(), copy.local.jobs()?)))
         .await?;
@@ -46,7 +46,8 @@ pub async fn why_as_last_run(name: Option<&str>, control: &Control) -> Result<Ve
     for group in jobs.chunk_by(|a, b| a.inputs.directory == b.inputs.directory) {
         let directory = &group[0].inputs.directory;
         let repository =
-            Repository::open_in(Environment::new(Some(&root.join(directory)), None), control).await?;
+            Repository::open_in(Environment::new(Some(&root.join(directory)), None), Vec::new(), control)
+                .await?;
         for job in group {
             let explanation = explain(&repository, job.clone(), false).await?;
             explanations.push(Explanation {
@@ -59,20 +60,15 @@ pub async fn why_as_last_run(name: Option<&str>, control: &Control) -> Result<Ve
 }
 
 async fn explain(repository: &Repository, job: Job, force: bool) -> Result<Explanation, Error> {
-    let assessment = repository.assess(job, force).await?;
-    let (reason, difference) = match &assessment.answer {
+    let mut found = Assessment::new(job);
+    let answer = repository.assess(&mut found, force).await?;
+    let would_skip = answer.is_ok();
+    let (reason, difference) = match answer {
         Ok(pass) => (pass.to_string(), None),
-        Err(Reason::NoPass(_)) => {
-            (Reason::NoPass(None).to_string(), repository.difference(&assessment).await?)
-        }
-        Err(reason) => (reason.to_string(), repository.difference(&assessment).await?),
+        Err(Reason::NoPass(difference)) => (Reason::NoPass(None).to_string(), difference),
+        Err(reason) => (reason.to_string(), repository.difference(&found).await?),
     };
-    let Job { inputs, file, .. } = assessment.job;
-    Ok(Explanation {
-        name: file.map_or(inputs.name.clone(), |file| format!("{} of {file}", inputs.name)),
-        directory: None,
-        would_skip: assessment.answer.is_ok(),
-        reason: with_remarks(&reason, &assessment.remarks),
-        difference,
-    })
+    let Job { inputs, file, .. } = &found.job;
+    let name = file.as_ref().map_or(inputs.name.clone(), |file| format!("{} of {file}", inputs.name));
+    Ok(Explanation { name, directory: None, would_skip, reason: found.with_remarks(&reason), difference })
 }

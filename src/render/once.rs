@@ -24,7 +24,10 @@ pub fn closing_line(result: &OnceOutcome) -> Option<String> {
     let fall = result.fall.as_ref().map(|fall| format!(" with {fall}")).unwrap_or_default();
     let news = match &result.warning {
         Some(warning) => format!(", but was {warning}"),
-        None if result.recorded && outcome.ok => "; it will not run again on this code".to_owned(),
+        None if result.recorded && outcome.ok => match &result.untraced {
+            Some(why) => format!("; it will run again after a change to any file, since {why}"),
+            None => "; it will not run again on this code".to_owned(),
+        },
         None if result.flaky || result.fall.is_some() => String::new(),
         None => return None,
     };

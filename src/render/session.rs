@@ -32,6 +32,10 @@ pub fn progress(finished: usize, files: usize) -> String {
 
 pub fn file(file: &FileResult, palette: Palette) -> String {
     let mut block = heading(file, palette);
+    block.extend(file.warning.iter().map(|warning| format!("  It was {}.\n", one_line(warning))));
+    if file.skipped {
+        return block;
+    }
     let _ = match (file.outcome, file.stage, file.message.as_deref().map(one_line).unwrap_or_default()) {
         (_, Some(stage), message) => {
             writeln!(
@@ -80,6 +84,9 @@ fn heading(file: &FileResult, palette: Palette) -> String {
         outcome => (palette.paint(BAD, "✗"), format!(" ({outcome})")),
     };
     let status = file.result.as_ref().map(|result| {
+        if let Some(reason) = file.reason.as_ref().filter(|_| file.skipped) {
+            return palette.paint(QUIET, format!("  skipped: {}", one_line(reason)));
+        }
         let code = if result.ok { String::new() } else { format!("exit {}, ", result.code) };
         let own =
             file.runner_duration_ms.map(|ms| format!(", {} ms in the runner", (ms * 10.0).round() / 10.0));
@@ -145,6 +152,12 @@ pub fn totals(summary: &Summary, palette: Palette) -> String {
     lines.extend(
         summary.interrupted.iter().map(|signal| format!("The session was interrupted by {signal}.\n")),
     );
+    if let skipped @ 1.. = summary.totals.skipped_files {
+        lines += &format!(
+            "Skipped {} that had passed on this code. The totals include them.\n",
+            counted(skipped, "file")
+        );
+    }
     let style = if summary.ok { GOOD } else { BAD };
     lines.extend(total_lines(summary).into_iter().map(|line| palette.paint(style, line) + "\n"));
     lines

@@ -54,7 +54,15 @@ impl JournalEntry {
 }
 
 impl Journal<'_> {
-    pub fn append(&self, entry: &JournalEntry) -> Result<(), CannotSkip> {
+    /// A line for each file of a suite would crowd out all else, so for those it only shows that one could be added.
+    pub(in crate::once) fn append_for(&self, job: &Job, entry: &JournalEntry) -> Result<(), CannotSkip> {
+        if job.file.is_none() {
+            return self.append(entry);
+        }
+        self.0.open_to_append(CURRENT).map(drop).map_err(CannotSkip::unwritable(&self.0.path.join(CURRENT)))
+    }
+
+    fn append(&self, entry: &JournalEntry) -> Result<(), CannotSkip> {
         self.append_line(&to_envelope(entry)).map_err(CannotSkip::unwritable(&self.0.path.join(CURRENT)))
     }
 

@@ -27,7 +27,7 @@ const RESULTS: Shelf = Shelf { name: "results", bound: Bound { files: 32_768, by
 const JOBS: Shelf = Shelf { name: "jobs", bound: Bound { files: 16_384, bytes: 128 << 20 } };
 const PASSES: Shelf = Shelf { name: "passes", bound: JOBS.bound };
 const HABITS: Shelf = Shelf { name: "habits", bound: JOBS.bound };
-const MANIFESTS: Shelf = Shelf { name: "manifests", bound: Bound { files: 512, bytes: 256 << 20 } };
+const MANIFESTS: Shelf = Shelf { name: "manifests", bound: Bound { files: 32_768, bytes: 512 << 20 } };
 
 /// A result that would be larger is kept without its parts.
 const MAX_RESULT_BYTES: usize = 4 << 20;
@@ -71,6 +71,8 @@ pub struct PastPass {
     #[serde(flatten)]
     pub key: Key,
     pub count: Option<f64>,
+    /// For a traced pass, the digest that all the sources had.
+    pub sources: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -174,15 +176,22 @@ impl LocalStore {
         })
     }
 
-    pub fn note_pass<'f>(&self, job: &Job, newest: PastPass, files: impl Iterator<Item = &'f HashedFiles>) {
+    pub fn note_pass<'f>(
+        &self,
+        job: &Job,
+        mut newest: PastPass,
+        files: impl Iterator<Item = &'f HashedFiles>,
+    ) {
         for set in files.filter(|set| !self.path(MANIFESTS, &set.digest).exists()) {
             self.note(MANIFESTS, &set.digest, &set.manifest().0);
         }
         let mut earlier = self.past_passes(job);
+        let known = earlier.iter().find(|pass| pass.key == newest.key);
+        newest.sources = newest.sources.or_else(|| known?.sources.clone());
         if earlier.first() != Some(&newest) {
             earlier.retain(|pass| pass.key != newest.key);
             // Ten thousand files with eight passes each would not fit.
-            earlier.truncate(if job.file.is_some() { 0 } else { PASSES_PER_JOB - 1 });
+            earlier.truncate(if job.file.is_some() { 1 } else { PASSES_PER_JOB - 1 });
             self.note(PASSES, &job.file_name(), &to_envelope(&PastPasses { newest, earlier }));
         }
     }

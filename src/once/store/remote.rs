@@ -13,7 +13,6 @@ use reqwest::redirect::Policy;
 use reqwest::{Client, NoProxy, Proxy};
 use url::{Host, Url};
 
-use super::record::MAX_RECORD_BYTES;
 use super::s3::Bucket;
 use super::settings::{bad, credential, parse_url};
 use crate::once::{CannotSkip, Environment};
@@ -56,13 +55,13 @@ impl Remote {
         self.base.as_str()
     }
 
-    pub async fn get(&self, name: &str) -> Result<Option<Vec<u8>>, CannotSkip> {
+    pub async fn get(&self, name: &str, max_bytes: u64) -> Result<Option<Vec<u8>>, CannotSkip> {
         let response = self.send(Method::GET, name, Vec::new()).await?;
         if response.status() == StatusCode::NOT_FOUND {
             return Ok(None);
         }
         self.require_success(&response)?;
-        let body = Limited::new(response.into_body(), MAX_RECORD_BYTES as usize).collect().await;
+        let body = Limited::new(response.into_body(), max_bytes as usize).collect().await;
         let body = body
             .map_err(|error| CannotSkip::Store(format!("sent no whole record: {}", root_cause(&*error))))?;
         Ok(Some(body.to_bytes().into()))

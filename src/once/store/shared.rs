@@ -8,18 +8,21 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout};
 
-use super::envelope::to_envelope;
+use super::envelope::{open_envelope, to_envelope};
 use super::record::{MAX_RECORD_BYTES, Record};
 #[cfg(feature = "shared-store")]
 use super::remote::Remote;
 use crate::atomic_file;
 use crate::blocking::on_thread;
+use crate::once::traced::Footprint;
 use crate::once::{CannotSkip, Environment, files};
 
 /// For the look-up and the recording together.
 pub const STORE_TIME_LIMIT: Duration = Duration::from_secs(10);
 /// Leaves a store that was too slow to answer some time to be told of a failure.
 pub const LOOK_UP_TIME_LIMIT: Duration = Duration::from_secs(8);
+
+const MAX_FOOTPRINTS_BYTES: u64 = 32 << 20;
 
 /// A directory of our own, so that its `.gitignore` hides nothing of the user's.
 const RECORDS_DIRECTORY: &str = "didrun-v1";
@@ -73,15 +76,30 @@ impl SharedStore {
     }
 
     async fn get(&self, key: &str) -> Result<Option<Record>, CannotSkip> {
+        let found = self.fetch(Record::file_name(key), MAX_RECORD_BYTES).await?;
+        found.map(|bytes| Record::open_envelope(&bytes, key, "the shared store's record")).transpose()
+    }
+
+    /// Newest first. `terms` is the hash of all of a traced key but its files.
+    pub async fn footprints(&self, terms: &str) -> Result<Vec<Footprint>, CannotSkip> {
+        let found = self.fetch(footprints_name(terms), MAX_FOOTPRINTS_BYTES).await?;
+        found.map_or(Ok(Vec::new()), |bytes| open_envelope(&bytes, "the shared store's list of paths"))
+    }
+
+    async fn fetch(&self, name: String, max_bytes: u64) -> Result<Option<Vec<u8>>, CannotSkip> {
         if let Some(problem) = self.was_too_slow.get() {
             return Err(problem.clone());
         }
-        let answer = within(LOOK_UP_TIME_LIMIT, self.backend.get(&Record::file_name(key))).await;
+        let answer = within(LOOK_UP_TIME_LIMIT, self.backend.get(&name, max_bytes)).await;
         if let Err(problem @ CannotSkip::SlowStore(_)) = &answer {
             self.was_too_slow.get_or_init(|| problem.clone());
         }
-        answer?.map(|bytes| Record::open_envelope(&bytes, key, "the shared store's record")).transpose()
+        answer
     }
+}
+
+fn footprints_name(terms: &str) -> String {
+    format!("{terms}.paths.json")
 }
 
 /// What the shared store answered just now.
@@ -125,6 +143,24 @@ impl SharedLookup {
         Ok(())
     }
 
+    pub fn can_publish(&self) -> bool {
+        self.store.is_some()
+    }
+
+    /// The oldest are left off until the rest fit.
+    pub async fn publish_footprints(
+        &self,
+        terms: &str,
+        mut footprints: Vec<Footprint>,
+    ) -> Result<(), CannotSkip> {
+        let Some((store, time_left)) = &self.store else { return Ok(()) };
+        let mut content = to_envelope(&footprints);
+        while content.len() as u64 > MAX_FOOTPRINTS_BYTES && footprints.pop().is_some() {
+            content = to_envelope(&footprints);
+        }
+        within(*time_left, store.backend.put(footprints_name(terms), content)).await
+    }
+
     pub async fn publish(&self, records: &[Record]) -> Result<(), CannotSkip> {
         let Some((store, time_left)) = &self.store else { return Ok(()) };
         let put_all = async {
@@ -138,17 +174,17 @@ impl SharedLookup {
 }
 
 impl Backend {
-    async fn get(&self, name: &str) -> Result<Option<Vec<u8>>, CannotSkip> {
+    async fn get(&self, name: &str, max_bytes: u64) -> Result<Option<Vec<u8>>, CannotSkip> {
         match self {
             Backend::Directory(directory) => {
                 let path = directory.join(name);
-                on_thread(move || files::read(&path, MAX_RECORD_BYTES))
+                on_thread(move || files::read(&path, max_bytes))
                     .await
                     .flatten()
                     .map_err(CannotSkip::unreadable(directory))
             }
             #[cfg(feature = "shared-store")]
-            Backend::Remote(remote) => remote.get(name).await,
+            Backend::Remote(remote) => remote.get(name, max_bytes).await,
         }
     }
 

@@ -26,3 +26,18 @@ pub struct Surroundings {
     /// Digests of the directories of packages outside the repository, in the order that they are searched.
     pub packages: Vec<String>,
 }
+
+impl Surroundings {
+    /// How many kinds of thing differ.
+    pub fn distance_to(&self, other: &Surroundings) -> usize {
+        let Surroundings { platform, tools, variables, files, packages } = other;
+        let same = [
+            self.platform == *platform,
+            self.tools == *tools,
+            self.variables == *variables,
+            self.files == *files,
+            self.packages == *packages,
+        ];
+        same.iter().filter(|is_same| !**is_same).count()
+    }
+}

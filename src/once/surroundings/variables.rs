@@ -71,6 +71,14 @@ const NOISE: &[&str] = &[
     "EXECUTOR_NUMBER", "NODE_NAME", "NODE_LABELS", "GIT_COMMIT", "GIT_PREVIOUS_*", "CODEBUILD_BUILD_*", "NX_TASK_HASH", "TURBO_HASH",
 ];
 
+/// They pick which files a shim or a tool goes on to read. No runtime is asked its version for a traced key, so
+/// there they count.
+#[rustfmt::skip]
+const PICK_TOOLS: &[&str] = &[
+    "*ENV_VERSION", "*ENV_ROOT", "*_HOME", "VIRTUAL_ENV", "CONDA_PREFIX", "RUSTUP_TOOLCHAIN", "GOROOT", "GOPATH", "GEM_PATH",
+    "DOTNET_ROOT", "ASDF_*", "UV_PROJECT_ENVIRONMENT", "GIT_CONFIG_GLOBAL",
+];
+
 /// Only whether one is set counts.
 #[rustfmt::skip]
 const CREDENTIALS: &[&str] = &[
@@ -95,6 +103,7 @@ pub struct VariableRules<'a> {
     /// The API's `env`.
     pub given: &'a [String],
     pub exclude: &'a [String],
+    pub is_traced: bool,
 }
 
 pub fn coverage_tool(environment: &Environment) -> Option<String> {
@@ -117,7 +126,8 @@ pub fn that_count(environment: &Environment, root: &Path, rules: &VariableRules)
             && !is_listed(STORE_SETTINGS, &name);
         let is_named =
             || is_steering(&name) || words_that_name(&name).iter().any(|word| (rules.mentioned)(word));
-        if is_given || !is_noise(&name) && !is_listed(rules.exclude, &name) && is_named() {
+        let picks_a_tool = rules.is_traced && is_listed(PICK_TOOLS, &name);
+        if is_given || !is_listed(rules.exclude, &name) && (picks_a_tool || !is_noise(&name) && is_named()) {
             let hashed = match value.as_encoded_bytes() {
                 [_, ..] if !is_given && is_listed(CREDENTIALS, name.to_ascii_uppercase()) => "set".into(),
                 // `PYTHONPATH=$PWD/src` means the same in every clone.

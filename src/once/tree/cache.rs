@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use blake3::{Hash, OUT_LEN};
+use bytes::Bytes;
 
-use super::entry::FileEntry;
+use super::entry::{FileEntry, Role};
 use super::manifest::Row;
 use crate::file_status::{SHOWS_EVERY_EDIT, Status};
 use crate::once::files::{self, Bound};
@@ -84,9 +85,27 @@ impl Cache {
         }
     }
 
+    /// All that it knows, for a caller that does not have a sorted list.
+    pub fn take_entries(&mut self) -> impl Iterator<Item = FileEntry> + use<> {
+        let mut rest = Bytes::from(std::mem::take(&mut self.rows));
+        std::iter::from_fn(move || {
+            let (status, mut after) = rest.split_first_chunk::<{ Status::BYTES }>()?;
+            let row = Row::take(&mut after)?;
+            let (path, kind) = row.order();
+            let entry = FileEntry {
+                path: rest.slice_ref(path),
+                status: Status::from_bytes(kind, status)?,
+                role: Role::Ignored,
+                hash: Some(Hash::from_bytes(*row.hash)),
+            };
+            rest = rest.slice(rest.len() - after.len()..);
+            Some(entry)
+        })
+    }
+
     /// `listed_at` is a time before any status was read.
-    pub fn save(self, entries: &[FileEntry], listed_at: SystemTime) {
-        let mut rows = self.rows;
+    pub fn save(&mut self, entries: &[FileEntry], listed_at: SystemTime) {
+        let mut rows = std::mem::take(&mut self.rows);
         rows.clear();
         for entry in entries.iter().filter(|entry| is_worth_keeping(entry, listed_at)) {
             if let Some(row) = Row::of(entry) {
@@ -108,7 +127,6 @@ mod tests {
     use std::path::Path;
     use std::time::Duration;
 
-    use super::super::entry::Role;
     use super::*;
 
     fn load(directory: &Path) -> Cache {

@@ -14,6 +14,8 @@ use crate::once::files::{READ_BYTES, read_chunks};
 use crate::once::parallel::for_each_batch;
 use crate::once::{Cancel, CannotSkip};
 
+/// Of ignored files that have no cached hash.
+const MAX_UNHASHED_BYTES: u64 = 32 << 30;
 const FILES_PER_BATCH: usize = 32;
 /// Takes the place of the repository's own path in what an installer or a build wrote.
 const ROOT_MARK: &[u8] = b"\0the root\0";
@@ -93,6 +95,7 @@ pub fn hash_all(
     entries: &mut [&mut FileEntry],
     cancel: &Cancel,
 ) -> Result<(), CannotSkip> {
+    require_readable_soon(entries)?;
     let root = Finder::new(root.as_os_str().as_encoded_bytes());
     for_each_batch(entries, FILES_PER_BATCH, cancel, |batch| {
         let mut buffer = vec![0; READ_BYTES];
@@ -102,6 +105,19 @@ pub fn hash_all(
             Ok(())
         })
     })
+}
+
+/// Reading a data set or a disk image could take longer than any check.
+fn require_readable_soon(unknown: &[&mut FileEntry]) -> Result<(), CannotSkip> {
+    let ignored = || unknown.iter().filter(|entry| !entry.role.is_source());
+    let bytes = ignored().map(|entry| entry.status.size).fold(0, u64::saturating_add);
+    match ignored().max_by_key(|entry| entry.status.size) {
+        Some(largest) if bytes > MAX_UNHASHED_BYTES => Err(CannotSkip::TooLarge {
+            path: largest.path.to_str_lossy().into_owned(),
+            excess: format!("and other ignored files hold over {} GiB", MAX_UNHASHED_BYTES >> 30),
+        }),
+        _ => Ok(()),
+    }
 }
 
 pub fn on_disk(base: &Path, path: &[u8]) -> PathBuf {

@@ -20,7 +20,7 @@ pub struct HashedFiles {
 }
 
 impl HashedFiles {
-    pub(super) fn new(entries: Vec<FileEntry>) -> HashedFiles {
+    pub fn new(entries: Vec<FileEntry>) -> HashedFiles {
         HashedFiles { digest: Manifest::digest_of(&entries), entries: entries.into() }
     }
 

@@ -75,6 +75,8 @@ impl Zone {
             Zone::Plain if is_listed(REINSTALLED_DIRECTORIES, name) => Zone::Generated,
             Zone::Plain | Zone::Inert => self,
             _ if is_listed(ANYWHERE, name) || is_listed(bookkeeping(parent), name) => Zone::Inert,
+            // Which of these pnpm makes for its packages' own use depends on the order in which they arrived.
+            _ if name == b".bin" && parent.contains_str("node_modules/.pnpm/") => Zone::Inert,
             _ if name.starts_with(b".")
                 && last_name(parent) == b"node_modules"
                 && !is_listed(INSTALLERS_DIRECTORIES, name) =>
@@ -115,4 +117,20 @@ impl Zone {
 
 fn bookkeeping(parent: &[u8]) -> &'static [&'static str] {
     BOOKKEEPING.iter().find(|(name, _)| is_listed(&[name], last_name(parent))).map_or(&[], |(_, names)| names)
+}
+
+/// For a path from the root that is not a source, judged by its names alone.
+pub fn is_inert_path(path: &[u8], is_directory: bool) -> bool {
+    let (mut zone, mut start) = (Zone::Plain, 0);
+    for end in path.find_iter("/").chain(is_directory.then_some(path.len())) {
+        let name = &path[start..end];
+        (zone, start) = (zone.enter(&path[..start], name).as_outermost(name), end + 1);
+    }
+    zone == Zone::Inert || !is_directory && zone.inert_files(&path[..start])(&path[start..])
+}
+
+/// The inert names that a wildcard does not match or no tool looks for, so that a listing can do without them.
+pub fn is_hidden_clutter(name: &[u8]) -> bool {
+    is_listed(ANYWHERE, name)
+        || name.starts_with(b".") && (is_listed(DIRECTORIES, name) || is_listed(FILES, name))
 }

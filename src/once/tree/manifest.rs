@@ -61,6 +61,10 @@ impl Manifest {
         changes.map(|(change, path)| FileChange { change, path: path.to_str_lossy().into_owned() }).collect()
     }
 
+    pub fn paths(&self) -> Vec<String> {
+        self.rows().map(|row| row.path.to_str_lossy().into_owned()).collect()
+    }
+
     fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         let mut rest = self.0.as_slice();
         std::iter::from_fn(move || Row::take(&mut rest))

@@ -14,15 +14,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use bstr::ByteSlice;
 use bytes::Bytes;
 
-pub use self::cache::CacheFile;
-use self::cache::{Cache, is_worth_keeping};
-pub use self::entry::{FileEntry, Role, on_disk, slashed, unreadable};
-use self::entry::{as_prefix, covers, hash_all};
+pub use self::cache::{Cache, CacheFile, is_worth_keeping};
+pub use self::entry::{FileEntry, Role, hash_all, on_disk, slashed, unreadable};
+use self::entry::{as_prefix, covers};
 use self::git::{Git, Nesting};
 pub use self::hashed_files::{HashedFiles, Parents};
+pub use self::inert::{is_hidden_clutter, is_inert_path};
 pub use self::manifest::{ChangeKind, FileChange, Manifest};
 pub use self::selection::{Globs, Scope, Selection};
 use self::walk::{Folder, Listing, Walk};
@@ -32,8 +31,6 @@ use super::state_directory::StateDirectory;
 use super::{Cancel, CannotSkip, Environment};
 use crate::file_status::{Kind, Status};
 
-/// Of ignored files that have no cached hash.
-const MAX_UNHASHED_BYTES: u64 = 32 << 30;
 /// In one directory of packages outside the repository.
 const MAX_OUTSIDE_FILES: usize = 1_000_000;
 /// Less than this is hashed sooner than a cache is read.
@@ -100,10 +97,9 @@ impl WorkTree {
         let listed_at = SystemTime::now();
         let leaves_out = |path: &[u8], is_ignored| selection.leaves_out(path, is_ignored);
         let walk = Walk { git: &self.git, root: &self.root, leaves_out: &leaves_out };
-        let load = || {
-            meanwhile()
-                .map(|()| ["tree", "ignored", "installed"].map(|name| Cache::load(self.cache_file(name))))
-        };
+        let load_if_used =
+            |name| (name == "tree" || !selection.sources_only).then(|| Cache::load(self.cache_file(name)));
+        let load = || meanwhile().map(|()| ["tree", "ignored", "installed"].map(load_if_used));
         let (caches, listing) = both(load, || list_through_links(&walk, walk.work_tree()?, usize::MAX));
         let Listing { mut sources, mut ignored, installed } = listing?;
         self.require_visible(&sources)?;
@@ -111,7 +107,7 @@ impl WorkTree {
         if let Some(scope) = selection.applied_scope() {
             scope.narrow(&mut sources, &mut ignored);
         }
-        let hashed = |entries, cache| self.hashed(&self.root, entries, Some(cache), listed_at);
+        let hashed = |entries, cache| self.hashed(&self.root, entries, cache, listed_at);
         let [of_sources, of_ignored, of_installed] = caches?;
         let (others, sources) = both(
             || Ok::<_, CannotSkip>((hashed(ignored, of_ignored)?, hashed(installed, of_installed)?)),
@@ -206,9 +202,9 @@ impl WorkTree {
         cache.iter().for_each(|cache| cache.recall(&mut entries));
         let mut unknown: Vec<&mut FileEntry> =
             entries.iter_mut().filter(|entry| entry.hash.is_none()).collect();
-        require_readable_soon(&unknown)?;
         hash_all(base, &self.root, &mut unknown, self.cancel())?;
-        if let Some(cache) = cache.filter(|_| unknown.iter().any(|entry| is_worth_keeping(entry, listed_at)))
+        if let Some(mut cache) =
+            cache.filter(|_| unknown.iter().any(|entry| is_worth_keeping(entry, listed_at)))
         {
             cache.save(&entries, listed_at);
         }
@@ -231,17 +227,4 @@ fn list_through_links(walk: &Walk, start: Folder, limit: usize) -> Result<Listin
     let mut listing = walk.list(start, limit)?.ok_or_else(too_many)?;
     links::follow(walk, &mut listing)?;
     Ok(listing)
-}
-
-/// Reading a data set or a disk image could take longer than any check.
-fn require_readable_soon(unknown: &[&mut FileEntry]) -> Result<(), CannotSkip> {
-    let ignored = || unknown.iter().filter(|entry| !entry.role.is_source());
-    let bytes = ignored().map(|entry| entry.status.size).fold(0, u64::saturating_add);
-    match ignored().max_by_key(|entry| entry.status.size) {
-        Some(largest) if bytes > MAX_UNHASHED_BYTES => Err(CannotSkip::TooLarge {
-            path: largest.path.to_str_lossy().into_owned(),
-            excess: format!("and other ignored files hold over {} GiB", MAX_UNHASHED_BYTES >> 30),
-        }),
-        _ => Ok(()),
-    }
 }

@@ -12,6 +12,8 @@ pub struct Selection {
     pub exclude: Globs,
     /// Applies to ignored files alone.
     pub exclude_ignored: Globs,
+    /// No ignored file is listed.
+    pub sources_only: bool,
     pub scope: Option<Scope>,
     /// A lone scope covers only the checks that name it or start inside it. Its mistakes are named in any case.
     pub is_in_scope: bool,
@@ -70,7 +72,7 @@ impl Selection {
     }
 
     pub(super) fn leaves_out(&self, path: &[u8], is_ignored: bool) -> bool {
-        self.exclude.matches(path) || is_ignored && self.exclude_ignored.matches(path)
+        self.exclude.matches(path) || is_ignored && (self.sources_only || self.exclude_ignored.matches(path))
     }
 }
 

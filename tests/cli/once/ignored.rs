@@ -58,6 +58,7 @@ fn caches_logs_reports_editors_files_and_installers_notes_do_not() {
         "node_modules/.cache/babel/a",
         "node_modules/.vite/vitest/results.json",
         "node_modules/.modules.yaml",
+        "node_modules/.pnpm/a@1/node_modules/a/node_modules/.bin/b",
         "node_modules/dep/.DS_Store",
         ".venv/pyvenv.cfg",
         ".venv/bin/activate",

@@ -69,7 +69,7 @@ fn every_variable_that_the_caller_gave_counts() {
 fn one_repository_looks_up_and_records_many_checks() {
     let (repo, control) = (Repo::new(), Control::default());
     let session = || async {
-        let repository = Repository::open(&spec_in(&repo), &control).await.unwrap();
+        let repository = Repository::open(&spec_in(&repo), Vec::new(), &control).await.unwrap();
         let mut skipped = Vec::new();
         for file in ["util.txt", "missing.txt", "../code.txt"] {
             let spec = Spec { command: vec!["cat".into(), file.into()], ..spec_in(&repo) };

@@ -1,6 +1,7 @@
 //! `once`, `why` and `history`. The S3 and HTTP stores are tested by tests/stores/run.
 
 mod config;
+mod each;
 mod explaining;
 mod files;
 mod ignored;

@@ -156,3 +156,9 @@ fn a_skip_replays_the_parts_of_this_clones_pass_and_a_shared_record_has_none() {
     assert_eq!(skipped["parts"], ran["parts"]);
     repo.sh("grep -r cart-suite ../store").exits(1);
 }
+
+#[test]
+fn a_result_that_another_tool_replayed_is_not_recorded() {
+    let check = r#"DURING='printf "=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tshop/cart\t(cached)\n"' check --tests"#;
+    Repo::new().never_skips(check, "not recorded: another tool replayed a result from its cache (shop/cart)");
+}

@@ -1,8 +1,16 @@
 //! The work of a look-up and of a recording that needs this clone's files. All of it blocks.
 
-use std::sync::{Arc, Mutex, PoisonError};
+mod tracing;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
+use bytes::Bytes;
+
+use self::tracing::TracingState;
+use super::config::Config;
 use super::decision::{Decision, decide};
 use super::identity::{Created, Identity};
 use super::job::Job;
@@ -11,59 +19,75 @@ use super::recorded_pass::RecordedPass;
 use super::stdin::{self, Inflow};
 use super::store::{LocalStore, PastPass, SharedAnswer};
 use super::surroundings::variables::coverage_tool;
-use super::survey::Survey;
-use super::tree::WorkTree;
+use super::survey::{Extent, Survey};
+use super::tree::{WorkTree, slashed};
 use super::{Cancel, CannotSkip, Difference, Environment, Reason};
+use crate::paths::located;
 
 pub struct WorkingCopy {
     pub environment: Environment,
     pub tree: WorkTree,
     pub local: LocalStore,
-    newest: Mutex<Option<Arc<Survey>>>,
+    traces_every_check: bool,
+    /// Files that some checks write, from the root.
+    reports: BTreeSet<Bytes>,
+    /// The newest of each extent.
+    surveys: Mutex<Vec<Arc<Survey>>>,
+    tracing: OnceLock<TracingState>,
 }
 
 impl WorkingCopy {
-    pub fn open(environment: Environment, cancel: Cancel) -> Result<WorkingCopy, CannotSkip> {
+    pub fn open(
+        environment: Environment,
+        reports: &[PathBuf],
+        cancel: Cancel,
+    ) -> Result<WorkingCopy, CannotSkip> {
         let tree = WorkTree::find(&environment, cancel)?;
+        let from_root =
+            |path: &PathBuf| Some(slashed(located(&environment.cwd, path).strip_prefix(&tree.root).ok()?));
         Ok(WorkingCopy {
             local: LocalStore::new(tree.state.clone()),
+            // Each survey reads the file again, and names any mistake in it.
+            traces_every_check: Config::load(&tree.root).is_ok_and(|config| config.trace),
+            reports: reports.iter().filter_map(from_root).collect(),
+            surveys: Mutex::default(),
+            tracing: OnceLock::new(),
             environment,
             tree,
-            newest: Mutex::default(),
         })
     }
 
-    /// Fills in what only this repository and this process can tell.
+    /// Fills in what only this repository can tell.
     pub fn complete(&self, job: &mut Job) -> Result<(), CannotSkip> {
         job.inputs.directory = self.tree.directory.clone();
-        job.require_keyable()?;
-        if job.inherits_stdin {
-            job.inputs.input = stdin::hash_of_file(self.tree.cancel())?;
-        }
-        Ok(())
+        job.inputs.trace |= self.traces_every_check;
+        job.require_keyable()
     }
 
-    /// Checks share a survey, unless it began before `not_before`.
+    /// Its key covers all the files of the job's scope.
     pub fn identify(
         &self,
         job: &Job,
         created: &Created,
         not_before: Option<Instant>,
     ) -> Result<Identity, CannotSkip> {
-        let mut newest = self.newest.lock().unwrap_or_else(PoisonError::into_inner);
-        let fitting = newest.take().filter(|survey| {
-            survey.asked_for == (job.scope.clone(), job.all_scopes)
-                && not_before.is_none_or(|moment| survey.began > moment)
-        });
-        let survey = match fitting {
-            Some(survey) => survey,
-            None => {
-                Arc::new(Survey::take(&self.tree, &self.environment, job.scope.as_deref(), job.all_scopes)?)
-            }
-        };
-        *newest = Some(survey.clone());
-        drop(newest);
+        let survey =
+            self.survey(Extent::All { scope: job.scope.clone(), all_scopes: job.all_scopes }, not_before)?;
         Identity::new(job, survey, created, &self.tree, &self.environment)
+    }
+
+    /// Checks share a survey, unless it began before `not_before`.
+    fn survey(&self, extent: Extent, not_before: Option<Instant>) -> Result<Arc<Survey>, CannotSkip> {
+        let mut surveys = self.surveys.lock().unwrap_or_else(PoisonError::into_inner);
+        surveys.retain(|survey| {
+            survey.extent != extent || not_before.is_none_or(|moment| survey.began > moment)
+        });
+        if let Some(survey) = surveys.iter().find(|survey| survey.extent == extent) {
+            return Ok(survey.clone());
+        }
+        let survey = Arc::new(Survey::take(&self.tree, &self.environment, extent, &self.reports)?);
+        surveys.push(survey.clone());
+        Ok(survey)
     }
 
     /// Fails if the run is one that no key describes. Else it tells whether stdin is an idle pipe.
@@ -82,7 +106,6 @@ impl WorkingCopy {
 
     pub fn find_pass(
         &self,
-        job: &Job,
         identity: &Identity,
         shared: Option<&SharedAnswer>,
     ) -> Result<RecordedPass, Reason> {
@@ -109,7 +132,7 @@ impl WorkingCopy {
                 details: details.cloned(),
                 scope: identity.survey.selection.applied_scope().map(|scope| scope.name.clone()),
             }),
-            Decision::Nothing => Err(Reason::NoPass(self.difference(job, identity))),
+            Decision::Nothing => Err(Reason::NoPass(None)),
             Decision::Failure(record) => {
                 Err(Reason::NewestResult { state: record.summary.state, at_ms: record.finished_at_ms })
             }
@@ -121,13 +144,28 @@ impl WorkingCopy {
         }
     }
 
-    /// From this check's last pass on the same sources, or else from its last pass of all.
-    pub fn difference(&self, job: &Job, identity: &Identity) -> Option<Difference> {
-        let passes = self.local.past_passes(job);
-        let is_same_code =
-            |pass: &&PastPass| (&pass.key.files, &pass.key.inputs) == (&identity.key.files, &job.inputs);
+    /// From this check's most similar pass on the same sources, or else from its last pass. `base` is for tracing.
+    pub fn difference(
+        &self,
+        job: &Job,
+        identity: Option<&Identity>,
+        base: Option<&Identity>,
+    ) -> Option<Difference> {
+        let mut passes = self.local.past_passes(job);
+        if let Some((pass, base)) = passes.first().filter(|pass| pass.key.traced.is_some()).zip(base) {
+            let now = self.identify_as(&pass.key, base).ok()??;
+            return self.difference_from(&pass.key, &now.key, &[&now]);
+        }
+        let identity = identity?;
+        passes.retain(|pass| pass.key.traced.is_none());
+        let same_code = passes
+            .iter()
+            .filter(|pass| (&pass.key.files, &pass.key.inputs) == (&identity.key.files, &job.inputs));
+        let distance = |pass: &&PastPass| {
+            Some(pass.key.surroundings.as_ref()?.distance_to(identity.key.surroundings.as_ref()?))
+        };
         self.difference_from(
-            &passes.iter().find(is_same_code).or(passes.first())?.key,
+            &same_code.min_by_key(distance).or(passes.first())?.key,
             &identity.key,
             &[identity],
         )
@@ -142,7 +180,12 @@ impl WorkingCopy {
         Difference::between(old, new, &manifests)
     }
 
-    pub fn note_pass(&self, job: &Job, identity: &Identity, count: Option<f64>) {
-        self.local.note_pass(job, PastPass { key: identity.key.clone(), count }, identity.file_sets());
+    /// `is_new` tells a pass that has just happened from one that has just been skipped on.
+    pub fn note_pass(&self, job: &Job, identity: &Identity, count: Option<f64>, is_new: bool) {
+        let sources = Some(&identity.survey.files.sources)
+            .filter(|_| is_new && identity.key.traced.is_some() && job.file.is_none());
+        let pass =
+            PastPass { key: identity.key.clone(), count, sources: sources.map(|set| set.digest.clone()) };
+        self.local.note_pass(job, pass, identity.file_sets().chain(sources));
     }
 }
