@@ -13,6 +13,8 @@ mod released;
 mod results;
 mod stores;
 mod tools;
+#[cfg(target_os = "linux")]
+mod traced;
 mod variables;
 
 use std::process::Command;
