@@ -21,6 +21,8 @@ const PROGRAM: &str = "$PATH/";
 const ABOVE: &str = ".../";
 const HOME: &str = "~/";
 
+/// From a clone that lies deeper than this, nobody reaches `/` by `..`.
+const MAX_CLIMB_TO_THE_TOP: usize = 2;
 /// They are in the same place for every clone on a machine.
 #[rustfmt::skip]
 const SYSTEM_DIRECTORIES: &[&str] = &[
@@ -100,7 +102,8 @@ impl Landmarks {
         let (ups, common) = self.root.ancestors().enumerate().find(|(_, above)| path.starts_with(above))?;
         let rest = path.strip_prefix(common).ok()?;
         let first = rest.iter().next()?.to_str()?;
-        let is_system = common.parent().is_none() && SYSTEM_DIRECTORIES.contains(&first);
+        let is_system =
+            common.parent().is_none() && (ups > MAX_CLIMB_TO_THE_TOP || SYSTEM_DIRECTORIES.contains(&first));
         let is_users = self.home.as_deref() == Some(common) && first.starts_with('.');
         (ups > 0 && !is_system && !is_users).then_some(format!("{}{}", "../".repeat(ups), rest.to_str()?))
     }
