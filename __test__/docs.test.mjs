@@ -6,7 +6,8 @@ import path from "node:path";
 import test from "ava";
 import { root, scratch, sh, start } from "./support.mjs";
 
-const PAGES = ["README.md", "docs/command.md", "docs/api.md", "docs/each.md", "docs/processes.md"];
+const GUIDES = ["command", "api", "each", "processes", "baselines", "reports"];
+const PAGES = ["README.md", ...GUIDES.map((name) => `docs/${name}.md`)];
 const env = { ...process.env, PATH: `${path.join(root, "lib")}:${process.env.PATH}` };
 delete env.GITHUB_ACTIONS;
 delete env.DIDRUN_BACKEND;

@@ -3,7 +3,7 @@
 
 const os = require("node:os");
 
-const SUITES = ["start", "stream", "reports", "each", "once", "node", "python", "wide"];
+const SUITES = ["start", "stream", "reports", "each", "once", "trace", "node", "python", "wide"];
 
 async function main() {
   const wanted = process.argv.length > 2 ? process.argv.slice(2) : SUITES;

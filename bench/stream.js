@@ -1,7 +1,9 @@
 "use strict";
 // Output through a count and on to /dev/null.
 
-const { catCat, didrun, log, table, time } = require("./harness.js");
+const fs = require("node:fs");
+const path = require("node:path");
+const { catCat, didrun, log, made, table, time } = require("./harness.js");
 const { COUNT, colouredLog, ordinaryLog, pythonPeers } = require("./inputs.js");
 
 /**
@@ -9,6 +11,21 @@ const { COUNT, colouredLog, ordinaryLog, pythonPeers } = require("./inputs.js");
  * @param {string[]} flags
  */
 const judged = (file, ...flags) => [didrun, "--expect-count", COUNT, ...flags, "--", "cat", file];
+
+/** A log with a path on every line, in which the last of the files is named only at the very end. */
+function manyPaths() {
+  const paths = Array.from({ length: 50_000 }, (_, n) => `src/area${n % 50}/part${n % 1000}/file-${n}.ts`);
+  const cwd = made("many-paths", (root) => {
+    for (const file of paths.map((name) => path.join(root, name))) {
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.writeFileSync(file, "");
+    }
+  });
+  /** @param {number} n */
+  const line = (n) =>
+    `12:00:${n % 60} checked ${paths[(n * 7919) % paths.length]} in ${n % 97} ms, no problems\n`;
+  return { cwd, named: log("paths", 256, line, paths.join("\n")) };
+}
 
 module.exports = () => {
   const file = ordinaryLog();
@@ -21,6 +38,13 @@ module.exports = () => {
   };
   const peer = { "didrun 0.1.6": [`${pythonPeers()}/didrun`, ...judged(file).slice(1)] };
   table("256 MiB of log", [...time(ours, { rounds: 11 }), ...time(peer, { rounds: 1 })]);
+
+  const { cwd, named } = manyPaths();
+  const mentions = [didrun, "--mentions", "src/**/*.ts", "--", "cat", named];
+  table(
+    "50,000 paths in 256 MiB",
+    time({ "`cat log | cat`": catCat(named), "`--mentions`": mentions }, { cwd }),
+  );
 
   const large = {
     "Ten times the log": ordinaryLog(2560),

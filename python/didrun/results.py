@@ -117,7 +117,14 @@ class Session:
 
 
 _Data = TypeVar("_Data")
-_NESTED = {"checks": Check, "expected_failure": Check, "tests": Tests, "parts": Part, "cases": Case, "files": FileResult}
+_NESTED = {
+    "checks": Check,
+    "expected_failure": Check,
+    "tests": Tests,
+    "parts": Part,
+    "cases": Case,
+    "files": FileResult,
+}
 
 
 def from_core(kind: type[_Data], data: dict[str, Any]) -> _Data:

@@ -48,6 +48,8 @@ pub trait Probe: Send {
 pub struct Setting {
     /// Where relative paths start.
     pub directory: PathBuf,
+    /// Its words, joined by spaces.
+    pub command: String,
     pub keep_cases: bool,
     pub listings: Listings,
     pub out_of_time: OutOfTime,

@@ -27,7 +27,7 @@ struct RunnerOutput {
 }
 
 pub fn runner(pinned: Option<String>, rule: &TestRule, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
-    let reader = runners::Reader::new(pinned.as_deref()).map_err(Error::Invalid)?;
+    let reader = runners::Reader::new(pinned.as_deref()).map_err(Error::Invalid)?.of_command(setting.command.clone());
     Ok(Box::new(RunnerOutput { reader, pinned, judge: Judge::new(rule, setting)? }))
 }
 

@@ -19,6 +19,7 @@ use crate::verdict::{self, Observation};
 pub async fn observe(spec: &Spec, control: &Control, listings: &Listings) -> Result<Observation, Error> {
     let setting = Setting {
         directory: spec.directory().to_owned(),
+        command: spec.shown_command().join(" "),
         keep_cases: spec.keep_cases,
         listings: listings.clone(),
         out_of_time: Default::default(),

@@ -129,7 +129,7 @@ fn ctrl_z_stops_both_and_the_clock() {
         .enter("didrun --expect hi --timeout 2 -- sh -c 'echo $$ >pid; echo asking; read word; echo $word'");
     terminal.until("asking");
     assert!(terminal.press("\x1a").until("ready> ").contains("Stopped"));
-    eventually("the command's stop", || state_of(terminal.scratch.pid("pid")) == Some('T'));
+    eventually("the command's stop", || matches!(state_of(terminal.scratch.pid("pid")), Some('T' | 't')));
     terminal.output_of("sleep 2.2");
     terminal.enter("fg").until("echo $word");
     assert!(terminal.enter("hi").until("ready> ").contains("ran, and passed"));

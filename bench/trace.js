@@ -1,0 +1,69 @@
+"use strict";
+// What tracing costs real tools, on a generated project.
+
+const fs = require("node:fs");
+const path = require("node:path");
+const { didrun, execute, made, pythonWith, time } = require("./harness.js");
+
+const PACKAGES = ["eslint@9", "typescript@7", "oxlint@1", "prettier@3", "jest@30", "mocha@11"];
+const [SOURCES, TESTS] = [300, 20];
+
+/** @param {number} n */
+function source(n) {
+  const functions = Array.from(
+    { length: 12 },
+    (_, k) => `function step${k}(items) {\n  return items.filter((item) => item > ${n}).length + ${k};\n}\n`,
+  );
+  return `${functions.join("\n")}\nmodule.exports = { step0, step1 };\n`;
+}
+
+const project = () =>
+  made("traced-project", (root) => {
+    /** @type {(name: string, text: string) => void} */
+    const write = (name, text) => {
+      fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+      fs.writeFileSync(path.join(root, name), text);
+    };
+    for (let n = 0; n < SOURCES; n++) write(`src/m${n % 10}/f${n}.js`, source(n));
+    for (let n = 0; n < TESTS; n++) {
+      const body = `require("node:assert").equal(require("../src/m${n % 10}/f${n}.js").step1([]), 1)`;
+      write(`test/f${n}.test.js`, `for (let k = 0; k < 20; k++) it("steps " + k, () => ${body});\n`);
+      write(
+        `test/test_f${n}.py`,
+        "import pytest\n@pytest.mark.parametrize('k', range(20))\ndef test_k(k): assert k >= 0\n",
+      );
+    }
+    write("package.json", "{}");
+    write("eslint.config.js", `module.exports = [{ rules: { eqeqeq: "error" } }];`);
+    write(
+      "tsconfig.json",
+      JSON.stringify({ compilerOptions: { allowJs: true, noEmit: true }, include: ["src"] }),
+    );
+    execute("npm", "install", "--prefix", root, ...PACKAGES);
+  });
+
+module.exports = () => {
+  const cwd = project();
+  /** @param {string} name */
+  const bin = (name) => path.join(cwd, "node_modules", ".bin", name);
+  const tools = {
+    ESLint: ["src", bin("eslint"), "src"],
+    tsc: ["src", bin("tsc")],
+    oxlint: ["src", bin("oxlint"), "--silent", "src"],
+    Prettier: ["src", bin("prettier"), "--check", "src"],
+    jest: ["test/*.js", bin("jest")],
+    pytest: ["test/*.py", path.join(pythonWith("pytest", "pytest"), "pytest"), "-q", "--assert=plain"],
+    mocha: ["test/*.js", bin("mocha")],
+  };
+  // Its cached bytecode would keep pytest from opening the sources.
+  const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1" };
+  console.log("\n### Tracing\n\n| | bare, ms | `--reads`, ms | ratio |\n|---|--:|--:|--:|");
+  let product = 1;
+  for (const [name, [files = "", ...command]] of Object.entries(tools)) {
+    const commands = { bare: command, traced: [didrun, "--reads", files, "--", ...command] };
+    const [bare = NaN, traced = NaN] = time(commands, { cwd, env, rounds: 7 }).map(({ ms }) => ms);
+    product *= traced / bare;
+    console.log(`| ${name} | ${bare.toFixed(0)} | ${traced.toFixed(0)} | ${(traced / bare).toFixed(2)} |`);
+  }
+  console.log(`| geometric mean | | | ${(product ** (1 / Object.keys(tools).length)).toFixed(2)} |`);
+};
