@@ -18,13 +18,13 @@ use crate::spec::{Input, Reply};
 /// Python runs its signal handlers only when asked to.
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
-struct Line {
+struct PythonCaller {
     answer: Py<PyAny>,
     /// The first exception of a callback or a signal handler. The call ends by raising it.
     raised: OnceLock<PyErr>,
 }
 
-impl Line {
+impl PythonCaller {
     fn with_python<T>(&self, work: impl FnOnce(Python) -> PyResult<T>) -> Result<T, Error> {
         Python::attach(work).map_err(|error| {
             self.raised.get_or_init(|| error);
@@ -33,7 +33,7 @@ impl Line {
     }
 }
 
-impl Caller for Line {
+impl Caller for PythonCaller {
     fn ask(&self, question: Value) -> Reply<'_, Value> {
         let answer =
             self.with_python(|py| self.answer.call1(py, (pythonize(py, &question)?,))?.extract::<String>(py));
@@ -42,7 +42,7 @@ impl Caller for Line {
 }
 
 /// On the calling thread, with a runtime of its own: a shared one would not survive a fork.
-fn block_on(request: Request, line: &Arc<Line>) -> Result<Value, Error> {
+fn block_on(request: Request, line: &Arc<PythonCaller>) -> Result<Value, Error> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_all().build().map_err(Error::io("start"))?;
     let control = Control::default();
@@ -94,7 +94,7 @@ mod _native {
             environment,
             input.map_or(Input::Inherit, |bytes| Input::Bytes(bytes.into())),
         );
-        let line = Arc::new(Line { answer, raised: OnceLock::new() });
+        let line = Arc::new(PythonCaller { answer, raised: OnceLock::new() });
         let result = py.detach(|| block_on(request?, &line));
         match line.raised.get() {
             Some(raised) => Err(raised.clone_ref(py)),

@@ -27,7 +27,7 @@ pub struct Reporters {
 struct JunitReport {
     path: PathBuf,
     suites: BufWriter<SpooledTempFile>,
-    totals: junit::Totals,
+    totals: junit::CaseCounts,
 }
 
 fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
@@ -44,7 +44,7 @@ pub fn void_earlier_report(path: &Path) -> Result<(), Error> {
         return Ok(());
     }
     let message = Some("didrun did not reach a verdict".into());
-    let (mut totals, mut suites) = (junit::Totals::default(), Vec::new());
+    let (mut totals, mut suites) = (junit::CaseCounts::default(), Vec::new());
     junit::suites(
         &FileResult { file: "didrun".into(), message, ..FileResult::default() },
         &mut totals,
@@ -64,7 +64,7 @@ impl Reporters {
                 return Err(cannot_write(path)(io::ErrorKind::IsADirectory.into()));
             }
             let suites = BufWriter::new(SpooledTempFile::new(SPOOLED_IN_MEMORY_BYTES));
-            Ok(JunitReport { path: path.to_owned(), suites, totals: junit::Totals::default() })
+            Ok(JunitReport { path: path.to_owned(), suites, totals: junit::CaseCounts::default() })
         });
         let in_actions = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
         Ok(Reporters { junit: junit.transpose()?, in_actions, rows: Vec::new() })

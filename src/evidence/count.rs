@@ -1,7 +1,7 @@
 //! A number in the output, or the number of matches, held to a floor.
 
 use super::probe::{Finding, Probe, Setting};
-use super::sighting::{self, Sighting};
+use super::searching::{self, SearchResult};
 use crate::error::Error;
 use crate::pattern::Goal;
 use crate::spec::{CountBy, PatternSource, Place};
@@ -15,10 +15,10 @@ pub fn probe(
     setting: &Setting,
 ) -> Result<Box<dyn Probe>, Error> {
     let goal = if by == CountBy::Matches { Goal::EveryMatch } else { Goal::EveryCount };
-    sighting::probe((pattern, place), goal, setting, move |seen| judge(&seen, min, by))
+    searching::probe((pattern, place), goal, setting, move |seen| judge(&seen, min, by))
 }
 
-fn judge(seen: &Sighting, min: u64, by: CountBy) -> Finding {
+fn judge(seen: &SearchResult, min: u64, by: CountBy) -> Finding {
     let found = &seen.found;
     let matches = counted(found.matches, "match");
     let (reading, which) = match by {

@@ -8,7 +8,7 @@ mod mentions;
 mod probe;
 mod probes;
 mod reads;
-mod sighting;
+mod searching;
 mod snapshot;
 mod status;
 mod test_rule;

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use std::path::PathBuf;
 
 use super::probe::{Facts, Finding, Probe, Setting, Text};
-use super::sighting::{self, Sighting, hint_if_empty};
+use super::searching::{self, SearchResult, hint_if_empty};
 use super::test_rule::Judge;
 use super::{count, wrote};
 use crate::error::Error;
@@ -27,7 +27,8 @@ struct RunnerOutput {
 }
 
 pub fn runner(pinned: Option<String>, rule: &TestRule, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
-    let reader = runners::Reader::new(pinned.as_deref()).map_err(Error::Invalid)?.of_command(setting.command.clone());
+    let reader =
+        runners::Reader::new(pinned.as_deref()).map_err(Error::Invalid)?.of_command(setting.command.clone());
     Ok(Box::new(RunnerOutput { reader, pinned, judge: Judge::new(rule, setting)? }))
 }
 
@@ -67,7 +68,7 @@ pub fn pattern(source: PatternSource, rule: &TestRule, setting: &Setting) -> Res
              It may also have failed and skipped"
         )));
     }
-    sighting::probe((source, Place::Output), Goal::EveryGroup, setting, move |seen| {
+    searching::probe((source, Place::Output), Goal::EveryGroup, setting, move |seen| {
         match counted_by(&seen, has) {
             Ok(run) => judge.judge(run, "", seen.facts.code),
             Err(detail) => no_result(detail),
@@ -76,7 +77,7 @@ pub fn pattern(source: PatternSource, rule: &TestRule, setting: &Setting) -> Res
 }
 
 fn counted_by(
-    seen: &Sighting,
+    seen: &SearchResult,
     [has_passed, has_failed, has_skipped, _]: [bool; 4],
 ) -> Result<TestRun, String> {
     if seen.found.matches == 0 {

@@ -31,13 +31,13 @@ type Callback = ThreadsafeFunction<Value, (), Value, Status, false>;
 /// Where an answer goes. `None` says that the JavaScript threw.
 type Answers = Arc<Mutex<HashMap<u32, oneshot::Sender<Option<String>>>>>;
 
-struct Line {
+struct NodeCaller {
     callback: Callback,
     answers: Answers,
     questions: std::sync::atomic::AtomicU32,
 }
 
-impl Caller for Line {
+impl Caller for NodeCaller {
     fn ask(&self, mut question: Value) -> Reply<'_, Value> {
         let (sender, answer) = oneshot::channel();
         let number = self.questions.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
@@ -103,7 +103,7 @@ impl Calls {
         api::envelope(Request::new(&request, environment, input).and_then(|request| {
             let (runtime, control, answers) = (runtime()?, Control::default(), Answers::default());
             self.live.borrow_mut().insert(id, (control.clone(), answers.clone()));
-            let line = Arc::new(Line { callback, answers, questions: 0.into() });
+            let line = Arc::new(NodeCaller { callback, answers, questions: 0.into() });
             runtime.spawn(async move {
                 // A task of its own, so that the Promise settles even if it should panic.
                 let caller = line.clone();

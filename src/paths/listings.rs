@@ -13,7 +13,7 @@ use super::Unreadable;
 /// Clones share what they have read. The default one remembers nothing.
 #[derive(Clone, Default)]
 pub struct Listings(
-    #[cfg(target_os = "linux")] Option<std::sync::Arc<std::sync::Mutex<watched::Directories>>>,
+    #[cfg(target_os = "linux")] Option<std::sync::Arc<std::sync::Mutex<watched::WatchedDirectories>>>,
 );
 
 impl Listings {
@@ -75,14 +75,14 @@ mod watched {
     const MAX_WATCHES: usize = 256;
 
     #[derive(Default)]
-    pub struct Directories {
+    pub struct WatchedDirectories {
         reads: HashMap<std::path::PathBuf, usize>,
         inotify: Option<Inotify>,
         /// Every name that has been there since the watch began. One that has gone costs a failed stat.
         names: HashMap<WatchDescriptor, BTreeSet<OsString>>,
     }
 
-    impl Directories {
+    impl WatchedDirectories {
         /// `None` where the directory has to be read.
         pub fn names(
             &mut self,

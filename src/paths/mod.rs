@@ -12,7 +12,7 @@ pub use file_set::FileSet;
 use glob::Glob;
 pub use listings::Listings;
 pub use project::{Exclusions, project_files, repository_root};
-use walk::Walk;
+use walk::GlobWalk;
 pub use walk::{Match, MatchKind};
 
 pub use crate::error::Unreadable;
@@ -61,7 +61,7 @@ impl PathPattern {
     /// What it names itself, sorted. `admits` is asked about each path below the part that is spelled
     /// out, and whether that is a directory. No wildcard enters `.git`.
     pub fn matches(&self, admits: &mut dyn FnMut(&Path, bool) -> bool) -> Result<Vec<Match>, Unreadable> {
-        let mut walk = Walk::new(&self.directory, &self.listings, admits);
+        let mut walk = GlobWalk::new(&self.directory, &self.listings, admits);
         walk.from(&self.base, &self.glob)?;
         let mut found = walk.finish();
         found.retain(|found| !self.glob.names_directories || found.kind == MatchKind::Directory);
@@ -74,7 +74,7 @@ impl PathPattern {
         matches: Vec<Match>,
         admits: &mut dyn FnMut(&Path, bool) -> bool,
     ) -> Result<Vec<Match>, Unreadable> {
-        let mut walk = Walk::new(&self.directory, &self.listings, admits);
+        let mut walk = GlobWalk::new(&self.directory, &self.listings, admits);
         let mut entered: Option<PathBuf> = None;
         for found in matches {
             if found.kind != MatchKind::Directory {

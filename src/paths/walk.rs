@@ -20,20 +20,20 @@ pub struct Match {
     pub kind: MatchKind,
 }
 
-pub struct Walk<'a> {
+pub struct GlobWalk<'a> {
     directory: &'a Path,
     listings: &'a Listings,
     admits: &'a mut dyn FnMut(&Path, bool) -> bool,
     found: Vec<Match>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> GlobWalk<'a> {
     pub fn new(
         directory: &'a Path,
         listings: &'a Listings,
         admits: &'a mut dyn FnMut(&Path, bool) -> bool,
-    ) -> Walk<'a> {
-        Walk { directory, listings, admits, found: Vec::new() }
+    ) -> GlobWalk<'a> {
+        GlobWalk { directory, listings, admits, found: Vec::new() }
     }
 
     pub fn from(&mut self, base: &Path, glob: &Glob) -> Result<(), Unreadable> {

@@ -38,14 +38,14 @@ impl Goal {
 }
 
 pub struct Engine {
-    kind: Kind,
+    kind: Matcher,
     pub shape: Shape,
     pub reach: Reach,
     /// Of each group in the source that it was given, in order.
     pub group_names: Vec<Option<String>>,
 }
 
-enum Kind {
+enum Matcher {
     Linear(Linear),
     /// `sieve` matches wherever `regex` can, so the slow engine never sees most of the text.
     Backtracking {
@@ -73,7 +73,7 @@ impl Engine {
                     (Shape::of_linear(&tree), Reach::of_linear(&tree), Vec::new());
                 name_groups(&tree, &mut group_names);
                 let regex = Linear::new(tree).ok_or("it is too large once compiled")?;
-                Ok(Engine { kind: Kind::Linear(regex), shape, reach, group_names })
+                Ok(Engine { kind: Matcher::Linear(regex), shape, reach, group_names })
             }
             // The other engine would quietly swap the bounds of `a{2,1}`.
             Err(regex_syntax::Error::Parse(e)) if *e.kind() == ErrorKind::RepetitionCountInvalid => {
@@ -99,16 +99,16 @@ impl Engine {
         let shape = Shape::of_backtracking(&tree, regex.is_match("").unwrap_or(false));
         let sieve = Regex::new(&shape.sieve(&tree)).ok();
         let group_names = regex.capture_names().skip(1).map(|name| name.map(String::from)).collect();
-        let kind = Kind::Backtracking { regex: Box::new(regex), sieve };
+        let kind = Matcher::Backtracking { regex: Box::new(regex), sieve };
         Ok(Engine { kind, shape, reach: Reach::of_backtracking(&tree), group_names })
     }
 
     pub fn backtracks(&self) -> bool {
-        matches!(self.kind, Kind::Backtracking { .. })
+        matches!(self.kind, Matcher::Backtracking { .. })
     }
 
     pub fn warm_up(&self) {
-        if let Kind::Linear(regex) = &self.kind {
+        if let Matcher::Linear(regex) = &self.kind {
             // The first search allocates the engine's caches.
             regex.for_text(true).map(|regex| regex.is_match(""));
         }
@@ -124,7 +124,7 @@ impl Engine {
         mut on_hit: impl FnMut(Hit) -> ControlFlow<()>,
     ) -> Result<(), Exhausted> {
         match &self.kind {
-            Kind::Linear(regex) => {
+            Matcher::Linear(regex) => {
                 let regex = regex.for_text(is_ascii).ok_or(Exhausted)?;
                 let mut groups = (matches!(goal, Goal::EveryCount | Goal::EveryGroup)
                     && regex.captures_len() > 1)
@@ -138,7 +138,7 @@ impl Engine {
                     Ok(Hit::of(groups.iter().map(|group| group.map(|group| group.range())), goal))
                 })?;
             }
-            Kind::Backtracking { regex, sieve } => {
+            Matcher::Backtracking { regex, sieve } => {
                 let mut next = from;
                 while let Some(region) = self.next_region(sieve.as_ref(), text, next) {
                     next = region.end + 1;
@@ -156,6 +156,14 @@ impl Engine {
             }
         }
         Ok(())
+    }
+
+    /// False only if the search from `from` is sure to find nothing. It takes linear time.
+    pub fn may_match(&self, text: &str, from: usize) -> bool {
+        match &self.kind {
+            Matcher::Linear(_) => true,
+            Matcher::Backtracking { sieve, .. } => self.next_region(sieve.as_ref(), text, from).is_some(),
+        }
     }
 
     /// The next line, or for a pattern that spans lines all the rest, that may hold a match.

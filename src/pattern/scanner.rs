@@ -119,7 +119,13 @@ impl Scanner {
     }
 
     fn stretch(&self, settled: usize, ended: bool) -> Stretch {
-        Stretch { settled, ended, is_ascii: self.is_ascii, follows_dropped_text: self.dropped_any }
+        Stretch {
+            settled,
+            ended,
+            may_match: true,
+            is_ascii: self.is_ascii,
+            follows_dropped_text: self.dropped_any,
+        }
     }
 
     fn advance(&mut self, ended: bool) {
@@ -136,8 +142,10 @@ impl Scanner {
             return;
         }
         let is_long = self.search.goal.wants_every_match() && end.saturating_sub(position) > UNGUARDED_BYTES;
-        let stretch = self.stretch(settled, ended);
-        if is_long || pattern.engine_for(&self.window[..end]).is_some_and(|engine| engine.backtracks()) {
+        let (text, engine) = (&self.window[..end], pattern.engine_for(&self.window[..end]));
+        let may_match = engine.is_none_or(|engine| engine.may_match(text, position));
+        let stretch = Stretch { may_match, ..self.stretch(settled, ended) };
+        if may_match && (is_long || engine.is_some_and(|engine| engine.backtracks())) {
             self.scan_with_deadline(end, stretch);
         } else {
             self.search.scan(&self.window[..end], stretch);

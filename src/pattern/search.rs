@@ -18,6 +18,8 @@ pub(super) struct Stretch {
     pub settled: usize,
     /// Nothing follows the text.
     pub ended: bool,
+    /// False if a quick look has shown that there is no match.
+    pub may_match: bool,
     pub is_ascii: bool,
     pub follows_dropped_text: bool,
 }
@@ -60,6 +62,9 @@ impl Search {
         let undecided = (is_cut && !may_miss)
             .then(|| engine.reach.first_undecided(text, self.position, settled))
             .flatten();
+        if !stretch.may_match {
+            return undecided.map_or(Ok(()), |_| Err(TOO_FAR_AHEAD));
+        }
         // Further text can make a match longer, but only a denial or the end of the window can undo it.
         let is_provisional = self.goal.wants_every_match() || engine.shape.denies;
         let mut is_guess = false;

@@ -32,10 +32,10 @@ impl Interrupt {
 
 /// Clones steer the same runs. Once a stop is requested, no new command starts under it.
 #[derive(Clone, Default)]
-pub struct Control(Arc<Shared>);
+pub struct Control(Arc<Steering>);
 
 #[derive(Default)]
-struct Shared {
+struct Steering {
     interrupt: watch::Sender<Option<Interrupt>>,
     trees: Mutex<Vec<Weak<Tree>>>,
     suspended: Mutex<Duration>,

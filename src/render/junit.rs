@@ -19,7 +19,7 @@ pub const START: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites
 pub const CLOSING: &str = "</testsuites>\n";
 
 #[derive(Clone, Copy, Default)]
-pub struct Totals {
+pub struct CaseCounts {
     tests: u64,
     failures: u64,
     errors: u64,
@@ -28,45 +28,45 @@ pub struct Totals {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mark {
+enum CaseMark {
     Pass,
     Failure,
     Error,
     Skipped,
 }
 
-struct Testcase {
+struct CaseElement {
     name: String,
-    mark: Mark,
+    mark: CaseMark,
     kind: String,
     message: String,
     details: String,
     seconds: f64,
 }
 
-impl Totals {
-    fn add(&mut self, mark: Mark, cases: u64) {
+impl CaseCounts {
+    fn add(&mut self, mark: CaseMark, cases: u64) {
         let of = |wanted| if mark == wanted { cases } else { 0 };
         self.tests = self.tests.saturating_add(cases);
-        self.failures = self.failures.saturating_add(of(Mark::Failure));
-        self.errors = self.errors.saturating_add(of(Mark::Error));
-        self.skipped = self.skipped.saturating_add(of(Mark::Skipped));
+        self.failures = self.failures.saturating_add(of(CaseMark::Failure));
+        self.errors = self.errors.saturating_add(of(CaseMark::Error));
+        self.skipped = self.skipped.saturating_add(of(CaseMark::Skipped));
     }
 
     fn attributes(self) -> String {
-        let Totals { tests, failures, errors, skipped, seconds } = self;
+        let CaseCounts { tests, failures, errors, skipped, seconds } = self;
         format!(
             r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{seconds:.3}""#
         )
     }
 }
 
-pub fn opening(totals: Totals) -> String {
+pub fn opening(totals: CaseCounts) -> String {
     format!("{START}{}>\n", totals.attributes())
 }
 
 /// Writes the suites of one result, and adds them to `totals`.
-pub fn suites(file: &FileResult, totals: &mut Totals, out: &mut impl Write) -> io::Result<()> {
+pub fn suites(file: &FileResult, totals: &mut CaseCounts, out: &mut impl Write) -> io::Result<()> {
     let seconds = file.result.as_ref().map_or(0.0, |result| result.duration_ms as f64 / 1000.0);
     totals.seconds += seconds;
     // Where the runner gave counts and no names, the counts stand in for its cases.
@@ -77,9 +77,8 @@ pub fn suites(file: &FileResult, totals: &mut Totals, out: &mut impl Write) -> i
         all += tally;
         match *name == PartName::default() {
             true => rest = tally,
-            false => {
-                Suite { name: &name.to_string(), unnamed: tally, ..Suite::default() }.write(totals, out)?
-            }
+            false => SuiteElement { name: &name.to_string(), unnamed: tally, ..SuiteElement::default() }
+                .write(totals, out)?,
         }
     }
     let shows_failure = all.failed > 0 || file.cases.iter().any(|case| case.status == CaseStatus::Failed);
@@ -93,35 +92,36 @@ pub fn suites(file: &FileResult, totals: &mut Totals, out: &mut impl Write) -> i
     if own.is_none() && failed.is_none() && rest.total() == 0 && file.cases.is_empty() {
         return Ok(());
     }
-    Suite { name: &file.file, cases: &file.cases, unnamed: rest, own, failed, seconds }.write(totals, out)
+    SuiteElement { name: &file.file, cases: &file.cases, unnamed: rest, own, failed, seconds }
+        .write(totals, out)
 }
 
 /// The file or the command itself, as a case.
-fn own_case(file: &FileResult, seconds: f64) -> Testcase {
+fn own_case(file: &FileResult, seconds: f64) -> CaseElement {
     let mark = match file.outcome {
-        FileOutcome::Passed => Mark::Pass,
-        FileOutcome::Failed | FileOutcome::FailedWrongly => Mark::Failure,
-        FileOutcome::NotStarted => Mark::Skipped,
-        _ => Mark::Error,
+        FileOutcome::Passed => CaseMark::Pass,
+        FileOutcome::Failed | FileOutcome::FailedWrongly => CaseMark::Failure,
+        FileOutcome::NotStarted => CaseMark::Skipped,
+        _ => CaseMark::Error,
     };
     let (kind, reasons) = (file.outcome.to_string(), session::reasons(file));
     let message = reasons.first().map_or(kind.clone(), |reason| format!("{kind}: {reason}"));
-    Testcase { name: file.file.clone(), mark, kind, message, details: reasons.join("\n"), seconds }
+    CaseElement { name: file.file.clone(), mark, kind, message, details: reasons.join("\n"), seconds }
 }
 
 #[derive(Default)]
-struct Suite<'a> {
+struct SuiteElement<'a> {
     name: &'a str,
     cases: &'a [Case],
     unnamed: Tally,
-    own: Option<Testcase>,
+    own: Option<CaseElement>,
     /// The run, if it did not pass.
     failed: Option<&'a Outcome>,
     seconds: f64,
 }
 
-impl Suite<'_> {
-    fn write(self, totals: &mut Totals, out: &mut impl Write) -> io::Result<()> {
+impl SuiteElement<'_> {
+    fn write(self, totals: &mut CaseCounts, out: &mut impl Write) -> io::Result<()> {
         let Tally { passed, failed, todo, skipped } = self.unnamed;
         let unnamed = [
             (CaseStatus::Failed, failed),
@@ -130,7 +130,7 @@ impl Suite<'_> {
             (CaseStatus::Passed, passed),
         ];
         let room = MAX_UNNAMED_CASES.saturating_sub(totals.tests);
-        let mut counts = Totals { seconds: self.seconds, ..Totals::default() };
+        let mut counts = CaseCounts { seconds: self.seconds, ..CaseCounts::default() };
         let named = self.cases.iter().map(|case| (case.status, 1));
         let marks = named.chain(unnamed).map(|(status, cases)| (mark_of(status), cases));
         for (mark, cases) in marks.chain(self.own.as_ref().map(|own| (own.mark, 1))) {
@@ -146,15 +146,15 @@ impl Suite<'_> {
             writeln!(out, "    <properties>{properties}</properties>")?;
         }
         let mut names = Names::default();
-        for case in self.cases.iter().map(Testcase::of).chain(self.own) {
-            Testcase { name: names.unique(case.name.clone()), ..case }.write(&class, out)?;
+        for case in self.cases.iter().map(CaseElement::of).chain(self.own) {
+            CaseElement { name: names.unique(case.name.clone()), ..case }.write(&class, out)?;
         }
         let statuses = unnamed.into_iter().flat_map(|(status, cases)| (0..cases).map(move |_| status));
         for (number, status) in (1..=room).zip(statuses) {
             let name = format!("test {number}");
             let case =
                 Case { suites: Vec::new(), name, status, message: None, location: None, duration_ms: None };
-            Testcase::of(&case).write(&class, out)?;
+            CaseElement::of(&case).write(&class, out)?;
         }
         for (tag, raw) in
             self.failed.iter().flat_map(|run| [("system-out", &run.stdout), ("system-err", &run.stderr)])
@@ -168,17 +168,17 @@ impl Suite<'_> {
     }
 }
 
-fn mark_of(status: CaseStatus) -> Mark {
+fn mark_of(status: CaseStatus) -> CaseMark {
     match status {
-        CaseStatus::Passed => Mark::Pass,
-        CaseStatus::Failed => Mark::Failure,
-        CaseStatus::Skipped | CaseStatus::Todo => Mark::Skipped,
+        CaseStatus::Passed => CaseMark::Pass,
+        CaseStatus::Failed => CaseMark::Failure,
+        CaseStatus::Skipped | CaseStatus::Todo => CaseMark::Skipped,
     }
 }
 
-impl Testcase {
-    fn of(case: &Case) -> Testcase {
-        Testcase {
+impl CaseElement {
+    fn of(case: &Case) -> CaseElement {
+        CaseElement {
             name: case.suites.iter().chain([&case.name]).cloned().collect::<Vec<_>>().join(" > "),
             mark: mark_of(case.status),
             kind: FileOutcome::Failed.to_string(),
@@ -195,12 +195,12 @@ impl Testcase {
             [&self.name, &self.kind, &self.message, &self.details].map(|text| escape(text));
         write!(out, r#"    <testcase classname="{class}" name="{name}" time="{:.3}""#, self.seconds)?;
         let tag = match self.mark {
-            Mark::Pass => return writeln!(out, "/>"),
-            Mark::Skipped => {
+            CaseMark::Pass => return writeln!(out, "/>"),
+            CaseMark::Skipped => {
                 return writeln!(out, ">\n      <skipped message=\"{message}\"/>\n    </testcase>");
             }
-            Mark::Failure => "failure",
-            Mark::Error => "error",
+            CaseMark::Failure => "failure",
+            CaseMark::Error => "error",
         };
         writeln!(
             out,

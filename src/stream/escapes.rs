@@ -10,7 +10,7 @@ const BEL: u8 = 0x07;
 const WORD: usize = size_of::<u64>();
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum State {
+enum EscapeState {
     #[default]
     Text,
     /// After ESC.
@@ -25,7 +25,7 @@ enum State {
 
 #[derive(Default)]
 pub struct EscapeFilter {
-    state: State,
+    state: EscapeState,
     /// The last visible character was a CR, so an LF now is the same line end.
     after_cr: bool,
     /// Longer than the text by a word, which is copied whole and then partly overwritten.
@@ -35,7 +35,7 @@ pub struct EscapeFilter {
 impl EscapeFilter {
     pub fn apply<'a>(&'a mut self, text: &'a str) -> &'a str {
         let bytes = text.as_bytes();
-        if self.state == State::Text && !self.after_cr && memchr2(ESC, b'\r', bytes).is_none() {
+        if self.state == EscapeState::Text && !self.after_cr && memchr2(ESC, b'\r', bytes).is_none() {
             return text;
         }
         let mut room = std::mem::take(&mut self.room);
@@ -43,8 +43,8 @@ impl EscapeFilter {
         let (mut at, mut kept) = (0, 0);
         while at < bytes.len() {
             match self.state {
-                State::Text => (at, kept) = self.keep_text(bytes, at, &mut room, kept),
-                State::Payload => at += self.skip_payload(&bytes[at..]),
+                EscapeState::Text => (at, kept) = self.keep_text(bytes, at, &mut room, kept),
+                EscapeState::Payload => at += self.skip_payload(&bytes[at..]),
                 _ => at += self.skip_sequence(&bytes[at..]),
             }
         }
@@ -74,12 +74,12 @@ impl EscapeFilter {
                 [ESC, b'[', ref rest @ ..] => match rest.iter().position(|byte| !is_parameter(*byte)) {
                     Some(end) if is_final(rest[end]) => at += end + 3,
                     _ => {
-                        (at, self.state) = (at + 2, State::Control);
+                        (at, self.state) = (at + 2, EscapeState::Control);
                         break;
                     }
                 },
                 _ => {
-                    (at, self.state) = (at + 1, State::Escape);
+                    (at, self.state) = (at + 1, EscapeState::Escape);
                     break;
                 }
             }
@@ -91,16 +91,16 @@ impl EscapeFilter {
     fn skip_sequence(&mut self, bytes: &[u8]) -> usize {
         for (at, byte) in bytes.iter().enumerate() {
             self.state = match (self.state, byte) {
-                (State::Control, _) if is_parameter(*byte) => State::Control,
-                (State::Escape, b'[') => State::Control,
-                (State::Escape, b']' | b'P' | b'X' | b'^' | b'_') => {
-                    self.state = State::Payload;
+                (EscapeState::Control, _) if is_parameter(*byte) => EscapeState::Control,
+                (EscapeState::Escape, b'[') => EscapeState::Control,
+                (EscapeState::Escape, b']' | b'P' | b'X' | b'^' | b'_') => {
+                    self.state = EscapeState::Payload;
                     return at + 1;
                 }
-                (_, 0x20..=0x2f) => State::Intermediate,
+                (_, 0x20..=0x2f) => EscapeState::Intermediate,
                 (_, other) => {
                     // A byte that cannot end a sequence abandons it, and stays visible.
-                    self.state = State::Text;
+                    self.state = EscapeState::Text;
                     return at + usize::from(is_final(*other));
                 }
             };
@@ -111,7 +111,7 @@ impl EscapeFilter {
     /// A payload ends at BEL or at `ESC \`, which is itself a sequence. A line end also ends it.
     fn skip_payload(&mut self, bytes: &[u8]) -> usize {
         let Some(end) = memchr3(BEL, ESC, b'\n', bytes) else { return bytes.len() };
-        self.state = State::Text;
+        self.state = EscapeState::Text;
         end + usize::from(bytes[end] == BEL)
     }
 }

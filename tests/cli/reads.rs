@@ -176,6 +176,11 @@ fn didrun_works_inside_didrun() {
 }
 
 #[test]
+fn what_an_inner_didrun_hashes_was_not_read_by_the_command() {
+    project().run(&FLAGS, "didrun --wrote src -- true; true").exits(3).says("opened 0 of 2");
+}
+
+#[test]
 fn under_each_a_job_has_its_own_trace() {
     let scratch = with_files(&[("a.sh", "cat a.data b.data"), ("b.sh", ""), ("a.data", ""), ("b.data", "")]);
     each(&scratch, &["*.sh", "--reads", "{.}.data", "-j2"])

@@ -52,6 +52,8 @@ fn set(signal: Signal, handler: SigHandler) -> nix::Result<SigHandler> {
 
 pub struct Signals {
     inbox: UnixStream,
+    /// The same socket, by which a signal wakes the runtime.
+    bell: Option<tokio::net::UnixStream>,
     first_stop: Option<(i32, Instant)>,
 }
 
@@ -76,13 +78,14 @@ impl Signals {
         // So that a didrun above us knows us for one, under the Node launcher too.
         #[cfg(target_os = "linux")]
         let _ = nix::sys::prctl::set_name(c"didrun");
-        Ok(Signals { inbox, first_stop: None })
+        let bell = Some(tokio::net::UnixStream::from_std(inbox.try_clone()?)?);
+        Ok(Signals { inbox, bell, first_stop: None })
     }
 
     /// Signals are taken before each step of `work`. So when one Ctrl-C reaches both us and the command,
     /// the command's exit is never seen first and taken for a result.
     pub async fn steer<T>(mut self, control: &Control, work: impl Future<Output = T>) -> T {
-        let bell = self.inbox.try_clone().and_then(tokio::net::UnixStream::from_std).ok();
+        let bell = self.bell.take();
         let mut work = pin!(work);
         poll_fn(|context| {
             while let Some(bell) = &bell

@@ -23,12 +23,12 @@ const DETOUR_BYTES: usize = 1024;
 const BATCH_BYTES: usize = 16 * 1024;
 
 pub struct Finder {
-    index: Index,
+    index: PathIndex,
     /// By stream.
     windows: [Window; 2],
 }
 
-struct Index {
+struct PathIndex {
     /// Each file's position, by its path from the directory, or its absolute path if it lies outside.
     positions: FxHashMap<Box<str>, usize>,
     /// The ways to spell the directory, each with a final slash.
@@ -74,7 +74,7 @@ impl Finder {
             .build(BTreeSet::from_iter(names.iter().map(|name| ending(name))))
             .map_err(|error| Error::Limit(format!("there are too many files to look for: {error}")))?;
         let longest = |texts: &mut dyn Iterator<Item = &String>| texts.map(String::len).max().unwrap_or(0);
-        let index = Index {
+        let index = PathIndex {
             longest: longest(&mut names.iter()) + longest(&mut roots.iter()) + DETOUR_BYTES,
             positions: names.into_iter().map(Box::from).zip(0..).collect(),
             roots,
@@ -119,7 +119,7 @@ fn ending(path: &str) -> &str {
     &name[name.rfind('.').filter(|dot| *dot >= last_few).unwrap_or(last_few)..]
 }
 
-impl Index {
+impl PathIndex {
     /// Looks at the endings that start before `limit`.
     fn search(&mut self, window: &mut Window, limit: usize) {
         let text = &window.text[..];

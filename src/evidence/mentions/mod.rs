@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use self::finder::Finder;
 use super::probe::{Facts, Finding, Probe, Setting, Text};
-use super::sighting::hint_if_empty;
+use super::searching::hint_if_empty;
 use crate::error::Error;
 use crate::os_text::OsText;
 use crate::paths::FileSet;
@@ -14,7 +14,7 @@ use crate::spec::Place;
 use crate::stream::Stream;
 use crate::words::counted;
 
-struct Mentions {
+struct MentionsProbe {
     globs: Vec<OsText>,
     directory: PathBuf,
     files: FileSet,
@@ -23,7 +23,7 @@ struct Mentions {
 
 pub fn probe(globs: Vec<OsText>, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
     FileSet::check_globs(&globs)?;
-    Ok(Box::new(Mentions {
+    Ok(Box::new(MentionsProbe {
         globs,
         directory: setting.directory.clone(),
         files: FileSet::default(),
@@ -31,7 +31,7 @@ pub fn probe(globs: Vec<OsText>, setting: &Setting) -> Result<Box<dyn Probe>, Er
     }))
 }
 
-impl Probe for Mentions {
+impl Probe for MentionsProbe {
     fn start(&mut self) -> Result<(), Error> {
         self.files = FileSet::find(&self.globs, &self.directory)?;
         self.finder = Some(Finder::new(self.files.paths(), &self.directory)?);

@@ -7,7 +7,7 @@ use crate::pattern::utf16::STAND_IN_OFFSET;
 
 const SPACE: &str = r"[\t-\r \xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]";
 
-enum Item {
+enum ClassItem {
     /// A code point, or without the `u` flag a code unit.
     Code(u32),
     Set(Set),
@@ -56,7 +56,7 @@ impl Translator<'_> {
             return Ok(self.set_of(first));
         }
         Ok(match (first, self.item(true)?) {
-            (Item::Code(first), Item::Code(last)) => self.range(first, last),
+            (ClassItem::Code(first), ClassItem::Code(last)) => self.range(first, last),
             // In `[\w-.]` the dash is itself.
             (first, last) => {
                 let mut set = charset::single('-');
@@ -67,7 +67,7 @@ impl Translator<'_> {
         })
     }
 
-    fn item(&mut self, in_class: bool) -> Result<Item, String> {
+    fn item(&mut self, in_class: bool) -> Result<ClassItem, String> {
         let next = self.cursor.take()?;
         if next != '\\' {
             return Ok(self.code(next));
@@ -86,7 +86,7 @@ impl Translator<'_> {
             '0'..='7' => {
                 self.cursor = after_backslash;
                 let most = if letter <= '3' { 3 } else { 2 };
-                return Ok(Item::Code(self.cursor.number(8, 1, most).unwrap_or_default()));
+                return Ok(ClassItem::Code(self.cursor.number(8, 1, most).unwrap_or_default()));
             }
             _ if letter == 'c' => {
                 let controls =
@@ -95,11 +95,11 @@ impl Translator<'_> {
                 if control.is_none() {
                     self.cursor = after_backslash;
                 }
-                return Ok(Item::Code(control.map_or('\\'.into(), |c| u32::from(c) % 32)));
+                return Ok(ClassItem::Code(control.map_or('\\'.into(), |c| u32::from(c) % 32)));
             }
-            _ => return Ok(self.character_escape(letter).map_or_else(|| self.code(letter), Item::Code)),
+            _ => return Ok(self.character_escape(letter).map_or_else(|| self.code(letter), ClassItem::Code)),
         };
-        Ok(Item::Set(if letter.is_ascii_uppercase() { charset::negated(set) } else { set }))
+        Ok(ClassItem::Set(if letter.is_ascii_uppercase() { charset::negated(set) } else { set }))
     }
 
     fn character_escape(&mut self, letter: char) -> Option<u32> {
@@ -126,14 +126,14 @@ impl Translator<'_> {
         }
     }
 
-    fn code(&self, character: char) -> Item {
-        Item::Code(if self.unicode { character.into() } else { u32::from(character as u16) })
+    fn code(&self, character: char) -> ClassItem {
+        ClassItem::Code(if self.unicode { character.into() } else { u32::from(character as u16) })
     }
 
-    fn set_of(&self, item: Item) -> Set {
+    fn set_of(&self, item: ClassItem) -> Set {
         match item {
-            Item::Code(code) => self.range(code, code),
-            Item::Set(set) => set,
+            ClassItem::Code(code) => self.range(code, code),
+            ClassItem::Set(set) => set,
         }
     }
 

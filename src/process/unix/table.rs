@@ -28,19 +28,19 @@ impl Entry {
 /// A list is reused for a few times as long as it took to read. Otherwise hundreds of runs that time
 /// out together would each read hundreds of entries, over and over.
 pub fn read(since: Instant) -> Rc<[Entry]> {
-    struct Reading {
+    struct LastTable {
         began: Instant,
         cost: Duration,
         table: Rc<[Entry]>,
     }
-    thread_local!(static LAST: RefCell<Option<Reading>> = const { RefCell::new(None) });
+    thread_local!(static LAST: RefCell<Option<LastTable>> = const { RefCell::new(None) });
     LAST.with_borrow_mut(|last| match last {
         Some(last) if last.began > since && last.began.elapsed() < last.cost * 4 => last.table.clone(),
         _ => {
             let began = Instant::now();
             let mut table = system::entries();
             table.sort_by_key(Entry::birth);
-            last.insert(Reading { began, cost: began.elapsed(), table: table.into() }).table.clone()
+            last.insert(LastTable { began, cost: began.elapsed(), table: table.into() }).table.clone()
         }
     })
 }

@@ -8,7 +8,7 @@ use nix::libc::{self, AT_FDCWD, AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW, c_long};
 
 /// The last call of Linux 6.17. A later one may take a path, for all we know.
 pub const NEWEST_KNOWN: u32 = 469;
-/// In place of a directory's descriptor, it marks an `openat` as a [`Question`].
+/// In place of a directory's descriptor, it marks an `openat` as a [`InnerRequest`].
 const ASKING: i32 = -0x6469_6472;
 
 pub type Arguments = [u64; 6];
@@ -39,7 +39,7 @@ pub enum Call {
     Socket(SocketCall),
     Debug,
     Unseen(&'static str),
-    Ask(Question, i32),
+    Ask(InnerRequest, i32),
     Harmless,
 }
 
@@ -72,13 +72,13 @@ pub enum SocketCall {
 
 /// What a didrun inside the traced tree asks of our tracer.
 #[derive(Clone, Copy)]
-pub enum Question {
+pub enum InnerRequest {
     /// Keep a trace of its own for the calling process and its descendants.
     Begin,
     Report,
 }
 
-impl Question {
+impl InnerRequest {
     /// The call itself fails. What counts is that the tracer has written to `answers` meanwhile.
     pub fn ask(self, answers: &File) -> Result<(), Errno> {
         let [asking, question, file] = [ASKING, self as i32, answers.as_raw_fd()].map(c_long::from);
@@ -111,8 +111,8 @@ fn change(at: At, follows: bool) -> Call {
 
 fn open_at(a: &Arguments) -> Call {
     match (a[0] as i32, a[2]) {
-        (ASKING, 0) => Call::Ask(Question::Begin, a[3] as i32),
-        (ASKING, _) => Call::Ask(Question::Report, a[3] as i32),
+        (ASKING, 0) => Call::Ask(InnerRequest::Begin, a[3] as i32),
+        (ASKING, _) => Call::Ask(InnerRequest::Report, a[3] as i32),
         (_, flags) => Call::Open(at(a, 0), flags as i32),
     }
 }

@@ -4,10 +4,10 @@
 //! no caller of `stat` expects. The tracer is a process of its own: a host never sees its waits, and it
 //! outlives the run for as long as a daemon does, whose filtered calls would fail without it.
 
+mod access_log;
 mod calls;
 mod filter;
 mod peers;
-mod recorder;
 mod server;
 mod tracee;
 
@@ -24,7 +24,7 @@ use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::wait::waitpid;
 use nix::unistd::{ForkResult, Pid, fork};
 
-use self::calls::Question;
+use self::calls::InnerRequest;
 use self::filter::Filter;
 use super::{Trace, Untraceable};
 use crate::blocking::start_thread;
@@ -64,7 +64,7 @@ impl Tracer {
             Link::Own { pid, socket, filter } => {
                 ask_to_be_traced(*pid, socket).and_then(|()| filter.install())
             }
-            Link::Outer(answers) => Question::Begin.ask(answers),
+            Link::Outer(answers) => InnerRequest::Begin.ask(answers),
         };
         self.refusal.store(attached.err().map_or(0, |errno| errno as i32), Ordering::Relaxed);
         attached.or_else(|errno| if self.is_required { Err(errno) } else { Ok(()) })
@@ -95,7 +95,7 @@ impl Tracer {
             Link::Outer(answers) => {
                 let mut answers = answers;
                 answers.set_len(0)?;
-                Question::Report.ask(answers)?;
+                InnerRequest::Report.ask(answers)?;
                 answers.rewind()?;
                 answers.read_to_end(&mut report)?;
             }

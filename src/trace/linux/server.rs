@@ -15,9 +15,9 @@ use nix::libc;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 
 use super::SEND_REPORT;
-use super::calls::{Action, Call, Question, SocketCall};
+use super::access_log::{AccessLog, Touch};
+use super::calls::{Action, Call, InnerRequest, SocketCall};
 use super::peers::{self, Address};
-use super::recorder::{Recorder, Touch};
 use super::tracee::{Tracee, status_field};
 
 const F_SETSIG: libc::c_int = 10;
@@ -75,9 +75,9 @@ fn leave_host(socket: UnixStream) -> io::Result<UnixStream> {
 
 struct Server {
     /// `None` once didrun has its report, or has gone.
-    client: Option<(UnixStream, Recorder)>,
+    client: Option<(UnixStream, AccessLog)>,
     /// The traces of didruns inside the tree, by the inode of the file that each is answered in.
-    inner: HashMap<u64, Recorder>,
+    inner: HashMap<u64, AccessLog>,
     /// The inner traces that a thread belongs to, while there are any.
     memberships: HashMap<Tracee, Vec<u64>>,
     awaiting_result: HashMap<Tracee, SocketCall>,
@@ -87,7 +87,7 @@ struct Server {
 impl Server {
     fn new(socket: UnixStream) -> Server {
         Server {
-            client: Some((socket, Recorder::default())),
+            client: Some((socket, AccessLog::default())),
             inner: HashMap::new(),
             memberships: HashMap::new(),
             awaiting_result: HashMap::new(),
@@ -143,7 +143,7 @@ impl Server {
             Ok(0) | Err(_) => self.client = None,
             Ok(_) if request == SEND_REPORT => {
                 // If didrun has gone, nobody needs it.
-                let _ = self.client.take().map(|(socket, recorder)| report(recorder, socket));
+                let _ = self.client.take().map(|(socket, log)| report(log, socket));
             }
             Ok(_) => {
                 let answer = Tracee(request).seize().err().map_or(0, |errno| errno as i32);
@@ -226,13 +226,13 @@ impl Server {
     }
 
     fn note(&mut self, tracee: Tracee, touch: &Touch) {
-        self.client.iter_mut().for_each(|(_, recorder)| recorder.note(tracee, touch));
+        self.client.iter_mut().for_each(|(_, log)| log.note(tracee, touch));
         for trace in self.memberships.get(&tracee).into_iter().flatten() {
-            self.inner.get_mut(trace).into_iter().for_each(|recorder| recorder.note(tracee, touch));
+            self.inner.get_mut(trace).into_iter().for_each(|log| log.note(tracee, touch));
         }
     }
 
-    fn answer(&mut self, tracee: Tracee, question: Question, file: i32) -> io::Result<()> {
+    fn answer(&mut self, tracee: Tracee, question: InnerRequest, file: i32) -> io::Result<()> {
         let path = tracee.descriptor(file);
         if !fs::read_link(&path)?.to_string_lossy().starts_with("/memfd:didrun-trace") {
             return Ok(());
@@ -240,21 +240,19 @@ impl Server {
         let mut answers = File::options().write(true).open(path)?;
         let trace = answers.metadata()?.ino();
         match question {
-            Question::Begin => {
+            InnerRequest::Begin => {
                 self.inner.entry(trace).or_default();
                 self.memberships.entry(tracee).or_default().push(trace);
                 answers.write_all(b"\n")
             }
-            Question::Report => {
-                self.inner.remove(&trace).map_or(Ok(()), |recorder| report(recorder, answers))
-            }
+            InnerRequest::Report => self.inner.remove(&trace).map_or(Ok(()), |log| report(log, answers)),
         }
     }
 }
 
-fn report(recorder: Recorder, to: impl Write) -> io::Result<()> {
+fn report(log: AccessLog, to: impl Write) -> io::Result<()> {
     let mut to = BufWriter::with_capacity(1 << 16, to);
-    serde_json::to_writer(&mut to, &recorder.finish())?;
+    serde_json::to_writer(&mut to, &log.finish())?;
     to.flush()
 }
 

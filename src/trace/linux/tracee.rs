@@ -165,6 +165,10 @@ impl Tracee {
         Ok(paths)
     }
 
+    pub fn is_didrun(self) -> bool {
+        self.name() == "didrun"
+    }
+
     pub fn name(self) -> String {
         let name = fs::read(format!("/proc/{}/comm", self.0)).unwrap_or_else(|_| b"a program".into());
         name.trim_ascii_end().to_str_lossy().into_owned()

@@ -7,7 +7,7 @@ use crate::spec::{PatternSource, Place};
 use crate::stream::Stream;
 
 /// What a search came to.
-pub struct Sighting {
+pub struct SearchResult {
     pub pattern: PatternSource,
     pub place: Place,
     pub found: Found,
@@ -15,7 +15,7 @@ pub struct Sighting {
     hint: String,
 }
 
-impl Sighting {
+impl SearchResult {
     /// `so` is put in before what may help.
     pub fn miss(&self, so: &str) -> String {
         format!("nothing in {} matched {}{so}{}", self.place, self.pattern, self.hint)
@@ -45,7 +45,7 @@ pub fn probe(
     (pattern, place): (PatternSource, Place),
     goal: Goal,
     setting: &Setting,
-    judge: impl FnOnce(Sighting) -> Finding + Send + 'static,
+    judge: impl FnOnce(SearchResult) -> Finding + Send + 'static,
 ) -> Result<Box<dyn Probe>, Error> {
     let compiled = Pattern::compile(&pattern)?;
     let scanners = Stream::BOTH.map(|stream| {
@@ -58,7 +58,7 @@ pub fn probe(
     Ok(Box::new(Searching { pattern, place, scanners, judge }))
 }
 
-impl<Judge: FnOnce(Sighting) -> Finding + Send> Probe for Searching<Judge> {
+impl<Judge: FnOnce(SearchResult) -> Finding + Send> Probe for Searching<Judge> {
     fn warm_up(&self) {
         // Both streams share their pattern.
         self.scanners[0].warm_up();
@@ -87,6 +87,6 @@ impl<Judge: FnOnce(Sighting) -> Finding + Send> Probe for Searching<Judge> {
             }
         }
         let found = found.unless_given_up(&pattern)?;
-        Ok(judge(Sighting { pattern, place, found, facts, hint }))
+        Ok(judge(SearchResult { pattern, place, found, facts, hint }))
     }
 }

@@ -69,7 +69,7 @@ struct Resolved {
 }
 
 #[derive(Default)]
-pub struct Recorder {
+pub struct AccessLog {
     known: FxHashMap<Vec<u8>, Known>,
     /// Directories, from their paths as given to their real ones.
     directories: FxHashMap<Vec<u8>, Vec<u8>>,
@@ -92,7 +92,7 @@ fn remark(remarks: &mut BTreeSet<String>, clause: String) {
     remarks.extend((remarks.len() < MAX_REMARKS).then_some(clause));
 }
 
-impl Recorder {
+impl AccessLog {
     pub fn note(&mut self, tracee: Tracee, touch: &Touch) {
         if self.known.len() >= MAX_PATHS {
             return remark(&mut self.blind_spots, format!("it touched more than {MAX_PATHS} paths"));
@@ -143,7 +143,9 @@ impl Recorder {
         let reads = mode != O_WRONLY && !has(O_TRUNC) && !is_exclusive;
         match file.status.kind {
             Kind::File | Kind::Executable if reads && !has(O_DIRECTORY) && !known.access.was_opened => {
-                known.access.was_opened = access(as_path(&file.path), AccessFlags::R_OK).is_ok();
+                // A didrun inside the tree opens every file to hash it, which is not the command's doing.
+                known.access.was_opened =
+                    access(as_path(&file.path), AccessFlags::R_OK).is_ok() && !tracee.is_didrun();
             }
             Kind::Directory if reads && known.access.listing.is_none() && !is_pseudo(&file.path) => {
                 match names_in(&file.path) {
