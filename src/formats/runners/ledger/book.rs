@@ -10,8 +10,6 @@ use crate::formats::runners::heading::{Heading, HeadingKind};
 const MAX_OPEN: usize = 64;
 /// How many of the latest closed runs can still be revised.
 const RECENT: usize = 32;
-/// More closed runs than this are summed with their like.
-const MAX_CLOSED: usize = 1024;
 
 pub struct Book {
     /// In the order in which they began.
@@ -103,7 +101,7 @@ impl Book {
         self.allowance.take(1);
         self.closed.push(run);
         let is_long = self.closed.len() > self.summed + 2 * RECENT;
-        if is_long && (self.closed.len() > self.summed + MAX_CLOSED || self.allowance.is_spent()) {
+        if is_long && self.allowance.is_low() {
             self.sum_older();
         }
     }

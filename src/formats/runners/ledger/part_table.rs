@@ -28,6 +28,11 @@ impl Allowance {
         }
     }
 
+    /// Runs are kept apart until then, since some are paired with their names by their order.
+    pub fn is_low(&self) -> bool {
+        self.0.load(Ordering::Relaxed) > MAX_REMEMBERED / 8
+    }
+
     pub fn is_spent(&self) -> bool {
         self.0.load(Ordering::Relaxed) > MAX_REMEMBERED
     }
