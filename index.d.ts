@@ -263,6 +263,12 @@ export interface FileResult extends Partial<Result> {
   runnerDurationMs?: number;
   /** Its stdout is TAP, which `cases` already tells. */
   stdoutIsTap?: boolean;
+  /** With `once`: it was not run, and the rest is its recorded pass. */
+  skipped?: boolean;
+  /** With `once`: why it was skipped, or why it was not. */
+  reason?: string;
+  /** With `once`: why its result was not stored, or not shared. */
+  warning?: string;
 }
 
 export interface Session {
@@ -279,6 +285,8 @@ export interface Session {
     /** Only the outcomes that occurred. */
     files: Partial<Record<FileOutcome, number>>;
     tests?: { passed: number; failed: number; todo: number; skipped: number };
+    /** With `once`: how many of the files that passed were skipped. */
+    skippedFiles?: number;
   };
   /** One for each file that gave a result. */
   parts?: Part[];
@@ -288,7 +296,25 @@ export interface Session {
   interrupted?: string;
 }
 
-export interface EachOptions extends SharedOptions {
+/** The options of `once`, which `each` takes beside `once: true`. */
+export interface SkipOptions {
+  /** Default: the package.json script's name, or else the program's. */
+  name?: string | undefined;
+  /** Run even after a pass. */
+  force?: boolean | undefined;
+  /** Cover only the files of this scope in `didrun.yaml`. */
+  scope?: string | undefined;
+  /** Cover the whole repository, although `didrun.yaml` has scopes. */
+  allScopes?: boolean | undefined;
+  /** On Linux, make the pass depend only on the files that the command touches. */
+  trace?: boolean | undefined;
+  /** Variables that count, beyond those that didrun finds by itself. */
+  keyEnv?: readonly string[] | undefined;
+}
+
+export interface EachOptions extends SharedOptions, SkipOptions {
+  /** Skip each file that has passed. */
+  once?: boolean | undefined;
   /** How many run at a time. Default: the number of cores. */
   jobs?: number | undefined;
   exclude?: string | readonly string[] | undefined;
@@ -308,18 +334,7 @@ export function each(
   options: EachOptions,
 ): Promise<Session>;
 
-export interface OnceOptions extends RunOptions {
-  /** Default: the package.json script's name, or else the program's. */
-  name?: string | undefined;
-  /** Run even after a pass. */
-  force?: boolean | undefined;
-  /** Cover only the files of this scope in `didrun.yaml`. */
-  scope?: string | undefined;
-  /** Cover the whole repository, although `didrun.yaml` has scopes. */
-  allScopes?: boolean | undefined;
-  /** Variables whose values are part of the key. */
-  keyEnv?: readonly string[] | undefined;
-}
+export interface OnceOptions extends RunOptions, SkipOptions {}
 
 /** After a skip it holds the recorded pass, without its output. */
 export interface OnceResult extends Result {
@@ -333,6 +348,8 @@ export interface OnceResult extends Result {
   flaky: boolean;
   /** Why the result was not stored, or not shared. */
   warning?: string;
+  /** With `trace`: why the pass covers all files instead. */
+  untraced?: string;
 }
 
 /** Like `run`, unless this exact code has passed this exact check. With a custom predicate it always runs. */

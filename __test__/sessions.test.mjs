@@ -73,3 +73,27 @@ test("once skips a pass, and runs again after a change", async (t) => {
   t.false((await check()).skipped);
   await t.throwsAsync(check({ keyenv: ["A"] }), { instanceOf: TypeError, message: /keyEnv/ });
 });
+
+(process.platform === "linux" ? test : test.skip)(
+  "each skips the files that an edit did not touch",
+  async (t) => {
+    const cwd = scratch(t, { "a.sh": files["a.sh"], "b.sh": `. ./shared; ${files["a.sh"]}`, shared: "" });
+    execFileSync("git", ["init", "--quiet"], { cwd });
+    const check = () =>
+      each("*.sh", ["sh"], {
+        evidence: tap,
+        cwd,
+        once: true,
+        trace: true,
+        env: { DIDRUN_BACKEND: undefined },
+      });
+    await check();
+    fs.writeFileSync(path.join(cwd, "shared"), "# edited");
+    const session = await check();
+    t.deepEqual(
+      session.files.map(({ skipped }) => Boolean(skipped)),
+      [true, false],
+    );
+    t.like(session.totals, { skippedFiles: 1, tests: { passed: 2 } });
+  },
+);

@@ -39,17 +39,23 @@ class RunOptions(SharedOptions, total=False):
     inherit: bool
 
 
-class EachOptions(SharedOptions, total=False):
-    jobs: int
-    fail_fast: bool
-
-
-class OnceOptions(RunOptions, total=False):
+class SkipOptions(TypedDict, total=False):
     name: str
     force: bool
+    trace: bool
     scope: str
     all_scopes: bool
     key_env: list[str]
+
+
+class EachOptions(SharedOptions, SkipOptions, total=False):
+    jobs: int
+    fail_fast: bool
+    once: bool
+
+
+class OnceOptions(RunOptions, SkipOptions, total=False):
+    pass
 
 
 def run(

@@ -78,6 +78,7 @@ class OnceResult(Result):
     recorded: bool = False
     flaky: bool = False
     warning: str | None = None
+    untraced: str | None = None
 
 
 @dataclass
@@ -100,6 +101,9 @@ class FileResult:
     cases: list[Case] = field(default_factory=list)
     runner_duration_ms: float | None = None
     stdout_is_tap: bool = False
+    skipped: bool = False
+    reason: str | None = None
+    warning: str | None = None
 
 
 @dataclass
@@ -110,7 +114,7 @@ class Session:
     jobs: int
     duration_ms: int
     files: list[FileResult]
-    totals: dict[str, dict[str, int]]
+    totals: dict[str, Any]
     checks: list[Check]
     notes: list[str] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)

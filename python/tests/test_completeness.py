@@ -1,10 +1,11 @@
 """Evidence that everything ran. Its rules are tested on the command."""
 
 import re
+import subprocess
 import sys
 
 import pytest
-from didrun import Part, evidence, report, run
+from didrun import Part, each, evidence, report, run
 
 
 @pytest.fixture
@@ -39,3 +40,15 @@ def test_turkish_letters_are_cases_of_i_as_they_are_to_re():
 def test_reads_traces_the_command(project):
     reads = [evidence.reads(["p", "!p/b"])]
     assert [run(["cat", f"p/{name}/main.py"], reads, cwd=project).ok for name in "ab"] == [True, False]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="tracing takes Linux")
+def test_each_skips_the_files_that_an_edit_did_not_touch(project):
+    subprocess.run(["git", "init", "--quiet"], cwd=project, check=True)
+    skips = []
+    for text in ("one", "two"):
+        (project / "p/b/main.py").write_text(text)
+        session = each("p/*/*.py", ["cat"], [evidence.exits(0)], cwd=project, once=True, trace=True)
+        skips.append([file.skipped for file in session.files])
+    assert skips == [[False, False], [True, False]]
+    assert "p/a/main.py" in report(session)
