@@ -63,7 +63,7 @@ impl Document {
     }
 
     /// Classifies a line, or takes it and gives None if it is part of a YAML block.
-    #[inline]
+    #[inline(always)]
     pub fn classify<'a>(&mut self, line: &'a str) -> Option<(usize, Syntax<'a>)> {
         let (indent, text) = indented(line);
         if !self.yaml.takes(indent, text) {
@@ -95,6 +95,7 @@ impl Document {
     }
 
     /// Whether the line starts another document, as when several files run in turn.
+    #[inline(always)]
     pub fn is_ended_by(&self, indent: usize, syntax: Syntax) -> bool {
         match syntax {
             _ if indent > 0 => false,
@@ -111,6 +112,7 @@ impl Document {
         self.versioned && self.root.plan == Some(0)
     }
 
+    #[inline(always)]
     pub fn read(&mut self, indent: usize, syntax: Syntax) {
         match syntax {
             _ if self.stopped.is_some() => {}
@@ -191,10 +193,16 @@ impl Document {
     }
 
     /// Counts what came before a line at `indent`, and gives that line's level.
+    #[inline]
     fn enter(&mut self, indent: usize) -> &mut Level {
-        self.settle_pending(indent);
+        if !self.pending.is_empty() {
+            self.settle_pending(indent);
+        }
+        if indent == 0 {
+            return &mut self.root;
+        }
         let at = self.nested.partition_point(|level| level.indent < indent);
-        if indent > 0 && self.nested.get(at).is_none_or(|level| level.indent != indent) {
+        if self.nested.get(at).is_none_or(|level| level.indent != indent) {
             if self.nested.len() < MAX_SUBTEST_DEPTH {
                 self.nested.insert(at, Level::at(indent));
             } else {
@@ -211,11 +219,14 @@ impl Document {
     fn settle_pending(&mut self, indent: usize) {
         while let Some(point) = self.pending.pop_if(|point| !point.in_braces || point.indent >= indent) {
             let (is_top, before) = (point.indent == 0, self.root.tally);
-            let subtests = self.take_subtests(&point);
-            let is_parent = subtests.is_some();
-            match subtests {
-                Some(subtests) => settle_parent(self.level_at(point.indent), point, subtests),
-                None => settle_leaf(self.level_at(point.indent), point),
+            let mut is_parent = false;
+            if self.nested.last().is_some_and(|level| level.indent > point.indent)
+                && let Some(subtests) = self.take_subtests(&point)
+            {
+                is_parent = true;
+                settle_parent(self.level_at(point.indent), point, subtests);
+            } else {
+                settle_leaf(self.level_at(point.indent), point);
             }
             match (is_top, self.root.tally.less(before)) {
                 (true, added) if is_parent => self.top_level.add_parent(added),

@@ -48,6 +48,7 @@ struct Documents {
 }
 
 impl Documents {
+    #[inline(always)]
     fn read(&mut self, line: &str) {
         let Some((indent, syntax)) = self.current.classify(line) else { return };
         if self.current.is_ended_by(indent, syntax) {
@@ -59,6 +60,7 @@ impl Documents {
         }
     }
 
+    #[cold]
     fn end_current(&mut self) {
         let document = std::mem::replace(&mut self.current, Document::new(self.keep_cases));
         if !document.has_begun() {

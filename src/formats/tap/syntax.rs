@@ -40,6 +40,7 @@ pub struct Point<'a> {
 
 impl<'a> Syntax<'a> {
     /// `text` has no indentation.
+    #[inline(always)]
     pub fn of(text: &'a str) -> Self {
         let text = text.trim_ascii_end();
         let parsed = match text.as_bytes().first() {
@@ -75,6 +76,7 @@ fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
 }
 
 impl<'a> Point<'a> {
+    #[inline(always)]
     fn parse(text: &'a str) -> Option<Self> {
         let (status, rest) = match text.strip_prefix("not ok") {
             Some(rest) => (CaseStatus::Failed, rest),
@@ -91,7 +93,9 @@ impl<'a> Point<'a> {
         let number = numbered.map(|(number, _)| number);
         let (reason, time, late_directive, dashed) = Default::default();
         let mut point = Self { status, number, name, reason, time, late_directive, opens_brace, dashed };
-        point.read_directives();
+        if memchr::memchr(b'#', name.as_bytes()).is_some() {
+            point.read_directives();
+        }
         let mut name = point.name.trim_ascii();
         // The brace may also come before the directive.
         if let Some(before) = name.strip_suffix(" {").filter(|_| !opens_brace) {
@@ -103,6 +107,7 @@ impl<'a> Point<'a> {
     }
 
     /// A directive's `#` follows a space or an escaped backslash, so an escaped `\#` is never one.
+    #[inline(never)]
     fn read_directives(&mut self) {
         let text = self.name;
         let mut after_unknown = false;
@@ -168,7 +173,7 @@ impl YamlBlock {
     }
 
     /// Whether the line belongs to a block. A line further left ends a block that was never closed.
-    #[inline]
+    #[inline(always)]
     pub fn takes(&mut self, indent: usize, text: &str) -> bool {
         let is = |marker| text.strip_prefix(marker).is_some_and(|rest: &str| rest.trim_ascii().is_empty());
         if let Some(open_at) = self.open_at {
