@@ -2,14 +2,22 @@
 //! the same answer however its input is cut into chunks.
 #![no_main]
 
+// The library keeps it private. It finds `error`, `paths` and `stream` among the imports below.
+#[expect(dead_code)]
+#[path = "../../src/evidence/mentions/finder.rs"]
+mod finder;
+
 use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use didrun_core::evidence::baseline::{Floor, Measured};
 use didrun_core::formats::{coverage, junit, runners, tap};
 use didrun_core::once::Record;
 use didrun_core::pattern::{Goal, Pattern, Scanner};
-use didrun_core::spec::{Dialect, PatternSource};
+use didrun_core::spec::{Baseline, Dialect, PatternSource};
 use didrun_core::stream::{Stream, VisibleText};
+use didrun_core::{error, paths, stream};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER is not set"));
 
@@ -43,6 +51,8 @@ fn parse(input: &[u8], chunk: usize) -> String {
         "junit" => format!("{:?}", junit::read(file, true).ok()),
         "coverage" => format!("{:?}", coverage::read(file).ok()),
         "pattern" => pattern(input, chunk).unwrap_or_default(),
+        "mentions" => mentions(input, chunk).unwrap_or_default(),
+        "baseline" => baseline(input),
         "record" => record(input),
         other => panic!("there is no parser {other}"),
     }
@@ -61,9 +71,39 @@ fn pattern(input: &[u8], chunk: usize) -> Option<String> {
     let dialect = [Dialect::Text, Dialect::JavaScript, Dialect::Python][flags.len() % 3];
     let pattern =
         Pattern::compile(&PatternSource { source: source.into(), dialect, flags: flags.into() }).ok()?;
-    let mut scanner = Scanner::new([(pattern, Goal::EveryCount)]);
-    visible(text.as_bytes(), chunk, |piece| scanner.feed(piece));
-    Some(format!("{:?}", scanner.finish()))
+    let found = [Goal::AnyMatch, Goal::EveryCount, Goal::EveryGroup].map(|goal| {
+        let mut scanner = Scanner::new(pattern.clone(), goal);
+        visible(text.as_bytes(), chunk, |piece| scanner.feed(piece, piece.is_ascii()));
+        scanner.finish()
+    });
+    Some(format!("{found:?}"))
+}
+
+/// The input is a line of paths, parted by commas, and then a text.
+fn mentions(input: &[u8], chunk: usize) -> Option<String> {
+    let (files, text) = str::from_utf8(input).ok()?.split_once('\n')?;
+    let files: Vec<PathBuf> = files.split(',').map(PathBuf::from).collect();
+    // A glob gives only files.
+    files.iter().all(|file| file.file_name().is_some()).then_some(())?;
+    let mut finder = finder::Finder::new(&files, Path::new("/shop")).ok()?;
+    // Repeated, so that it is searched in more than one batch.
+    let text = text.repeat(1 + 20_000 / (1 + text.len()));
+    visible(text.as_bytes(), chunk, |piece| finder.feed(Stream::Stdout, piece));
+    Some(format!("{:?}", finder.finish()))
+}
+
+/// A run with no tests is held to it.
+fn baseline(input: &[u8]) -> String {
+    let path = PathBuf::from(format!("target/fuzz/baseline-{}.json", std::process::id()));
+    std::fs::write(&path, input).unwrap();
+    let baseline = Baseline { path: path.clone(), tolerance_percent: 0.0, update: false, off: false };
+    let floor = Floor::load(Some(&baseline), Path::new("."));
+    std::fs::remove_file(path).unwrap();
+    let measured = Measured::of(Some(0.0), &Default::default());
+    format!(
+        "{:?}",
+        floor.ok().flatten().and_then(|floor| floor.check(&measured)).map(|finding| finding.check.detail)
+    )
 }
 
 /// As it is, and as the body of a sound envelope, so that the checksum does not hide the rest.
@@ -72,7 +112,7 @@ fn record(input: &[u8]) -> String {
     let sealed = [head.as_bytes(), input, b"}"].concat();
     format!(
         "{:?}",
-        [input, &sealed].map(|bytes| Record::unseal(bytes, "key", "it").ok().map(|r| r.fingerprint()))
+        [input, &sealed].map(|bytes| Record::open_envelope(bytes, "key", "it").ok().map(|r| r.fingerprint()))
     )
 }
 

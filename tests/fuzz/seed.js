@@ -31,6 +31,12 @@ const sources = String.raw`(\d+)\s+ok$ (?<=a)(?<n>[^\W-]){1,2}?\k<n>(?!b) (?P<n>
 for (const flags of ["", "i", "u", "v", "ax", "ms", "imsu"]) {
   seed("pattern", ...sources.split(" ").map((source) => `${flags}\n${source}\n1,024.5 ok\naxxa é😀`));
 }
+seed("mentions", 'src/a.ts,é b/c\n./src/a.ts:3 /shop/src/../src/a.ts {"path":"\\u00e9 b\\/c"} src\\\\a.ts');
+seed(
+  "baseline",
+  '{"version":1,"count":12}',
+  '{"version":2,"parts":{\n<<<<<<< a\n"web › a.js":3,\n=======\n>>>>>>> b\n"b":null,"(other tests)":1}}',
+);
 const summary = {
   state: "ran-and-passed",
   durationMs: 5,
