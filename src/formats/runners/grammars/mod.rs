@@ -37,6 +37,8 @@ mod rspec;
 mod swift_testing;
 mod tap;
 mod tap_spec;
+#[cfg(test)]
+mod tests;
 mod unittest;
 mod unity;
 mod uvu;
