@@ -1,4 +1,4 @@
-//! Takes a leading timestamp off a line.
+//! Takes a leading timestamp off a line, or what is left of a spinner.
 
 /// In these, `9` is a digit and `a` a letter. Fractions of a second and a zone may follow.
 const FORMS: [&[u8]; 6] = [
@@ -17,7 +17,9 @@ const YARN_CODE: &str = "➤ YN0000: ";
 pub fn without_stamp(line: &str) -> &str {
     let may_have_one = match *line.as_bytes() {
         [b' ', ..] => false,
-        [b'0'..=b'9', b'0'..=b'9', ..] | [b'[', b'0'..=b'9', b'0'..=b'9', ..] | [0xE2, 0x9E, ..] => true,
+        [b'0'..=b'9', b'0'..=b'9', ..]
+        | [b'[', b'0'..=b'9', b'0'..=b'9', ..]
+        | [0xE2, 0x9E | 0xA0..=0xA3, ..] => true,
         [first, _, _, b' ', _, b'0'..=b'9', ..] => first.is_ascii_uppercase(),
         _ => false,
     };
@@ -28,6 +30,11 @@ pub fn without_stamp(line: &str) -> &str {
 fn after_stamp(line: &str) -> Option<&str> {
     if let Some(rest) = line.strip_prefix(YARN_CODE) {
         return Some(rest);
+    }
+    // npm erases each frame in a terminal, but what erases it is not part of the text.
+    let after_frames = line.trim_start_matches(|c| matches!(c, '\u{2800}'..='\u{28ff}'));
+    if after_frames.len() < line.len() {
+        return Some(after_frames);
     }
     let inside = line.strip_prefix('[').unwrap_or(line);
     let form = FORMS.iter().find(|form| starts_like(inside.as_bytes(), form))?;

@@ -27,14 +27,14 @@ struct Jest {
     /// The latest summary may be one of those.
     provisional: bool,
     passed_files: u64,
-    suites: Suites,
+    suites: SuiteCounts,
     called_exit: bool,
     missed_threshold: bool,
     retried: u64,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Suites {
+struct SuiteCounts {
     line: u64,
     passed: u64,
     failed: u64,
@@ -128,11 +128,11 @@ fn file_verdict<'a>(line: &Line<'a>) -> Option<(&'a str, &'a str)> {
     (is_script && !is_vitest).then_some((verdict, path))
 }
 
-fn suites(list: &str, line: &Line) -> Option<Suites> {
+fn suites(list: &str, line: &Line) -> Option<SuiteCounts> {
     let counts = Counts::parse(list, ", ")?;
     let (passed, failed) = (counts.of(&["passed"]), counts.of(&["failed"]));
     let [all] = numbers(list.rsplit(' ').nth(1)?, "#")?;
-    Some(Suites {
+    Some(SuiteCounts {
         line: line.number,
         passed,
         failed,

@@ -79,9 +79,13 @@ impl Sifted {
                 Stream::Stdout => names.contains(&each.run.name),
                 Stream::Stderr => !names.is_empty(),
             };
-            let is_more_than_a_summary = each.run.has_banner || each.run.seen.total() > 0;
-            let can_only_worsen = each.run.is_open() || each.run.tally().passed == 0;
-            !is_in_doubt || can_only_worsen || is_more_than_a_summary && executed_at_home
+            let run = &each.run;
+            // In a terminal, jest redraws its progress and totals on stdout, and prints its results on stderr.
+            let is_more_than_totals = run.has_banner || run.seen.total() > 0 || !run.parts.is_empty();
+            let found_nothing =
+                !run.is_open() && run.tally().passed == 0 && run.conclusion.cut_short.is_none();
+            let can_only_worsen = run.is_open() || run.tally().passed == 0;
+            !is_in_doubt || found_nothing || is_more_than_totals && (executed_at_home || can_only_worsen)
         });
     }
 

@@ -330,6 +330,18 @@ fn a_dry_run_executes_nothing_if_its_command_is_known() {
 }
 
 #[test]
+fn what_jest_redraws_on_stdout_is_no_run_of_its_own() {
+    let results = format!(" PASS  a.js\n{JEST}");
+    let beside =
+        |stdout: &str| gist(read(None, &[(Stdout, stdout.as_bytes()), (Stderr, results.as_bytes())]));
+    let totals = " RUNS  a.js\nTest Suites: 0 of 1 total\nTests:       0 total\n";
+    assert_eq!(
+        [" RUNS  a.js\n", totals, " FAIL  b.js\n"].map(beside),
+        ["2 passed", "2 passed", "2 passed, cut short"]
+    );
+}
+
+#[test]
 fn nextest_hides_only_libtest_on_the_other_stream() {
     let nextest =
         "    Starting 1 test across 1 binary\n       START a\n     Summary [1s] 1 test run: 1 passed\n";

@@ -1,7 +1,7 @@
 //! The summary of pytest-sugar and pytest-pretty: a heading, and a line for each kind of outcome.
 
 use super::super::prelude::*;
-use super::syntax::Totals;
+use super::syntax::SummaryLine;
 
 pub struct ListedSummary {
     /// As pytest itself would have put it.
@@ -21,7 +21,7 @@ impl ListedSummary {
             return line.indent > 0 && line.text.starts_with("- ");
         }
         self.list.extend([if self.list.is_empty() { "" } else { ", " }, line.text]);
-        if let Some(totals) = Totals::of_list(&self.list) {
+        if let Some(totals) = SummaryLine::of_list(&self.list) {
             let is_whole = totals.tally.failed > 0
                 || self.collected.is_none_or(|all| totals.covers(Some(all), false) == all);
             ledger.revise(|run| {

@@ -4,7 +4,7 @@ mod listed;
 mod syntax;
 
 use self::listed::ListedSummary;
-use self::syntax::{Progress, Totals, collected};
+use self::syntax::{ProgressLine, SummaryLine, collected};
 use super::prelude::*;
 use crate::formats::runners::ledger::RunSoFar;
 
@@ -61,7 +61,7 @@ impl Grammar for Pytest {
             self.listed = None;
             ledger.listen(self.banners > 0);
         }
-        if let Some(progress) = Progress::parse(text, self.banners > 0) {
+        if let Some(progress) = ProgressLine::parse(text, self.banners > 0) {
             self.progress_line = line.number;
             self.read_progress(progress, ledger);
         } else if text.ends_with('=') {
@@ -73,7 +73,7 @@ impl Grammar for Pytest {
             let listed = ListedSummary::new(open.and_then(|run| run.planned));
             let backing = if open.is_some() || self.saw_failures { Backing::Sure } else { Backing::Bare };
             self.banners = self.banners.saturating_sub(1);
-            ledger.summary(backing, self.close(line, &Totals::default()));
+            ledger.summary(backing, self.close(line, &SummaryLine::default()));
             ledger.listen(true);
             self.listed = Some(listed);
         } else if text.starts_with("!!!") {
@@ -88,7 +88,7 @@ impl Grammar for Pytest {
             {
                 ledger.planned(tests);
             }
-        } else if let Some(summary) = Totals::parse(text) {
+        } else if let Some(summary) = SummaryLine::parse(text) {
             self.finish_quiet(line, &summary, ledger);
         }
     }
@@ -108,7 +108,7 @@ impl Pytest {
         }
     }
 
-    fn read_progress(&mut self, progress: Progress, ledger: &mut Ledger) {
+    fn read_progress(&mut self, progress: ProgressLine, ledger: &mut Ledger) {
         let clue = if self.banners > 0 {
             Clue::None
         } else if self.complete && !progress.has_counter {
@@ -163,7 +163,7 @@ impl Pytest {
                 }
                 ledger.failure();
             }
-        } else if let Some(summary) = Totals::parse(title).filter(|_| line.whole.starts_with('='))
+        } else if let Some(summary) = SummaryLine::parse(title).filter(|_| line.whole.starts_with('='))
             && (self.banners > 0 || ledger.open().is_none_or(|run| run.clue != Clue::Sure))
         {
             if self.banners == 0 {
@@ -181,7 +181,7 @@ impl Pytest {
         }
     }
 
-    fn finish_quiet(&mut self, line: &Line, summary: &Totals, ledger: &mut Ledger) {
+    fn finish_quiet(&mut self, line: &Line, summary: &SummaryLine, ledger: &mut Ledger) {
         if std::mem::take(&mut self.doubted) {
             ledger.retract(Retraction::Summary);
         }
@@ -206,7 +206,7 @@ impl Pytest {
         ledger.summary(backing, self.close(line, summary));
     }
 
-    fn close(&mut self, line: &Line, summary: &Totals) -> Conclusion {
+    fn close(&mut self, line: &Line, summary: &SummaryLine) -> Conclusion {
         let conclusion = Conclusion {
             errors: summary.errors + u64::from(self.below_coverage_floor),
             retried: summary.retried(),

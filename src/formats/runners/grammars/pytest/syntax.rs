@@ -5,7 +5,7 @@ use super::super::prelude::*;
 /// `E` is an error in a fixture, `R` a rerun, and the rest are subtests.
 const MARKS: Marks = Marks { failed: "F", skipped: "sx", other: "ERXu,-y" };
 
-pub struct Progress<'a> {
+pub struct ProgressLine<'a> {
     /// The file that the line names, if it does.
     pub file: Option<&'a str>,
     pub tally: Tally,
@@ -15,7 +15,7 @@ pub struct Progress<'a> {
     pub is_last: bool,
 }
 
-impl<'a> Progress<'a> {
+impl<'a> ProgressLine<'a> {
     /// Under a banner, marks may follow a file's name, and `-v` prints a word for each test.
     pub fn parse(text: &'a str, under_banner: bool) -> Option<Self> {
         let counter = counter(text);
@@ -104,7 +104,7 @@ pub fn collected(text: &str) -> Option<u64> {
 }
 
 #[derive(Default)]
-pub struct Totals {
+pub struct SummaryLine {
     pub tally: Tally,
     pub errors: u64,
     reruns: u64,
@@ -112,7 +112,7 @@ pub struct Totals {
     only_collected: bool,
 }
 
-impl Totals {
+impl SummaryLine {
     pub fn parse(text: &str) -> Option<Self> {
         if !text.starts_with(|c: char| c.is_ascii_digit() || c == 'n') || !text.ends_with(['s', ')']) {
             return None;
