@@ -18,6 +18,7 @@ test("the result is a plain object with exactly the documented fields", async (t
   t.deepEqual(result, {
     command,
     state: "ran-and-passed",
+    cause: "passed",
     ok: true,
     code: 0,
     signal: null,

@@ -2,16 +2,18 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 pub const TEMPORARY_PREFIX: &str = ".didrun-partial-";
+/// Linux's own limit.
+const MAX_LINKS: usize = 40;
 
 /// For a file of the user's. It makes the parent directories, follows a link, keeps the file's
 /// permissions, and reaches the disk before it replaces anything.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = links_from(&std::path::absolute(path)?).last().unwrap_or_default();
     let directory = path.parent().unwrap_or(&path);
     fs::create_dir_all(directory)?;
     remove_abandoned(directory);
@@ -21,6 +23,12 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
         fill(&mut buffered)?;
         buffered.into_inner()?.sync_data()
     })
+}
+
+/// `path`, and then each path that it leads to as a link. The last need not exist.
+pub fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
 }
 
 /// For a file of our own, in a directory that exists. It is not synced, so its format needs a checksum.

@@ -8,6 +8,9 @@ pub enum Error {
     /// The caller's mistake, found before anything was spawned.
     #[error("{0}")]
     Invalid(String),
+    /// The globs of some evidence name nothing.
+    #[error("{0}")]
+    NoFiles(String),
     #[error(
         "give at least one evidence predicate: with none, all that could be reported is the exit code, \
          and that cannot show whether anything ran"

@@ -33,12 +33,10 @@ pub fn printable(text: &str) -> String {
 /// It never cuts a word in two: half of a secret is more than a CI system can mask.
 pub fn quoted_excerpt(text: &str) -> String {
     let line = one_line(text);
-    let is_in_word = |c: char| c.is_ascii_alphanumeric() || "_-+/.".contains(c);
-    match line.char_indices().nth(EXCERPT_CHARS) {
-        Some((end, next)) if is_in_word(next) => format!("'{}…'", line[..end].trim_end_matches(is_in_word)),
-        Some((end, _)) => format!("'{}…'", &line[..end]),
-        None => format!("'{line}'"),
-    }
+    let Some((end, _)) = line.char_indices().nth(EXCERPT_CHARS) else { return format!("'{line}'") };
+    let start = &line[..line.ceil_char_boundary(end + 1)];
+    // In text with no spaces, such as JSON, quotes are the next best place.
+    format!("'{}…'", &start[..start.rfind(' ').or(start.rfind(['"', '\''])).map_or(0, |at| at + 1)])
 }
 
 /// `a, b, c and 4 more`.

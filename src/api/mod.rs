@@ -157,7 +157,7 @@ pub fn envelope(result: Result<impl Into<Value>, Error>) -> Value {
         Err(error) => error,
     };
     let (kind, code) = match &error {
-        Error::Invalid(_) | Error::NoEvidence => ("usage", None),
+        Error::Invalid(_) | Error::NoFiles(_) | Error::NoEvidence => ("usage", None),
         Error::Spawn { source, .. }
         | Error::Io { source, .. }
         | Error::Unreadable(Unreadable { cause: source, .. }) => ("system", Some(error_code(source))),

@@ -1,12 +1,12 @@
 //! The shape of the command line, and the answers that come before anything runs.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
 use clap::error::{ContextKind, ErrorKind};
-use clap::{CommandFactory, Parser};
+use clap::{ArgMatches, Command, CommandFactory, FromArgMatches, Parser};
 
 use super::each::EachFlags;
 use super::flags::RunFlags;
@@ -98,8 +98,34 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, Early> {
     }
     let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
     let command = arguments.drain(end..).skip(1).collect();
-    let cli = Cli::try_parse_from([OsString::from("didrun")].into_iter().chain(arguments)).map_err(reword)?;
+    let mut grammar = Cli::command();
+    let line = [OsStr::new("didrun")].into_iter().chain(arguments.iter().map(OsString::as_os_str));
+    let matches = grammar.try_get_matches_from_mut(line).map_err(reword)?;
+    refuse_swallowed_flags(&grammar, &matches, &arguments)?;
+    let cli = Cli::from_arg_matches(&matches).map_err(reword)?;
     Ok(Invocation { cli, command })
+}
+
+/// A value may start with dashes. But in `--reject $UNSET --tests` it is a check that would silently vanish.
+fn refuse_swallowed_flags(
+    grammar: &Command,
+    matches: &ArgMatches,
+    arguments: &[OsString],
+) -> Result<(), Error> {
+    let grammar = matches.subcommand_name().and_then(|name| grammar.find_subcommand(name)).unwrap_or(grammar);
+    let flag = |argument: &OsString| {
+        let name = argument.to_str()?.strip_prefix("--")?.split('=').next();
+        grammar.get_arguments().find(|flag| flag.get_long() == name && name != Some("help"))
+    };
+    for pair in arguments.windows(2).filter(|pair| !pair[0].as_encoded_bytes().contains(&b'=')) {
+        if flag(&pair[0]).is_some_and(|first| first.get_action().takes_values()) && flag(&pair[1]).is_some() {
+            let (first, second) = (pair[0].display(), pair[1].display());
+            return Err(Error::invalid(format!(
+                "{first} needs a value, but {second} follows it. Is a variable unset? If that is meant, write {first}={second}"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// The value of `--report-junit`, which is needed even if the rest of the line makes no sense.

@@ -1,6 +1,6 @@
 //! Writes a report to the path that the user gave. Only an ordinary file is ever replaced.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -11,8 +11,6 @@ use crate::error::Error;
 use crate::process::own_stream_at;
 
 const PIECE_BYTES: u64 = 64 * 1024;
-/// Linux's own limit.
-const MAX_LINKS: usize = 40;
 
 pub async fn write(
     path: &Path,
@@ -41,9 +39,7 @@ pub async fn write(
 /// Whether it is an ordinary file or none, and no descriptor's name such as `/dev/fd/3`.
 pub fn is_replaceable(path: &Path) -> bool {
     let directory_of = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
-    let next_hop = |link: &std::path::PathBuf| Some(directory_of(link)?.join(fs::read_link(link).ok()?));
-    let names_a_descriptor = std::iter::successors(Some(path.to_owned()), next_hop)
-        .take(MAX_LINKS)
+    let names_a_descriptor = atomic_file::links_from(path)
         .filter_map(|hop| directory_of(&hop))
         .any(|directory| directory.starts_with("/proc") || directory == Path::new("/dev/fd"));
     !names_a_descriptor

@@ -47,18 +47,20 @@ pub struct EachFlags {
 }
 
 pub async fn main(flags: EachFlags, command: Vec<OsString>, context: &Context) -> Result<i64, Error> {
-    let EachFlags { globs, jobs, exclude, fail_fast, once, skipping, run } = flags;
+    let EachFlags { globs, jobs, exclude, fail_fast, once, skipping, mut run } = flags;
     if !once && skipping.has_any() {
         return Err(Error::invalid(
             "--force, --trace, --scope, --all-scopes and --key-env are for skipping: add --once",
         ));
     }
+    let spec = run.spec(command)?;
+    run.options.heed(&spec);
     let options = &run.options;
     let mut reporters = Reporters::new(options.report_junit.as_deref())?;
     let wanted =
         EachOptions { globs, exclude, jobs, fail_fast, once: once.then(|| skipping.options(None, &run)) };
     let (console, whole) = (&context.console, &[WHOLE_SESSION.into()]);
-    let each = Each::new(&run.spec(command)?, &wanted, &context.control).await;
+    let each = Each::new(&spec, &wanted, &context.control).await;
     let mut each = reporters.or_report(each, whole, console).await?;
     let can_redraw = std::io::stderr().is_terminal() && anstyle_query::term_supports_color();
     let mut printer = Printer {

@@ -1,7 +1,7 @@
 //! The flags that a single run, `each` and `once` share, and the [`Spec`] that they make.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -9,6 +9,7 @@ use clap::Args;
 use super::values::{self, ExitCodes};
 use crate::error::Error;
 use crate::os_text::OsText;
+use crate::paths::located;
 use crate::render::junit;
 use crate::spec::*;
 
@@ -132,6 +133,13 @@ pub struct OptionFlags {
     pub report_junit: Option<PathBuf>,
 }
 
+impl OptionFlags {
+    /// A baseline that is being changed or left out is never passed over in silence.
+    pub fn heed(&mut self, spec: &Spec) {
+        self.quiet &= spec.baseline.as_ref().is_none_or(|baseline| !baseline.update && !baseline.off);
+    }
+}
+
 impl RunFlags {
     /// For the one command that this process runs, in the foreground.
     pub fn spec(&self, command: Vec<OsString>) -> Result<Spec, Error> {
@@ -154,6 +162,16 @@ impl RunFlags {
             ..Spec::new(command, self.evidence.list()?)
         };
         let EvidenceFlags { baseline, tolerance, update_baseline, .. } = &self.evidence;
+        let here = |path: &Path| located(Path::new("."), path);
+        let mut read = spec.evidence.iter().filter_map(Evidence::written_path).chain(baseline.as_deref());
+        if let Some(report) =
+            options.report_junit.as_deref().filter(|report| read.any(|path| here(path) == here(report)))
+        {
+            return Err(Error::invalid(format!(
+                "--report-junit would overwrite {}, which the evidence reads",
+                report.display()
+            )));
+        }
         spec.set_baseline(baseline.clone(), *tolerance, *update_baseline).map(|()| spec)
     }
 }

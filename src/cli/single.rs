@@ -13,8 +13,10 @@ use crate::spec::Spec;
 use crate::stream::Stream;
 use crate::verdict::{self, Verdict};
 
-pub async fn main(flags: RunFlags, command: Vec<OsString>, context: &Context) -> Result<i64, Error> {
-    let (spec, options) = (flags.spec(command)?, &flags.options);
+pub async fn main(mut flags: RunFlags, command: Vec<OsString>, context: &Context) -> Result<i64, Error> {
+    let spec = flags.spec(command)?;
+    flags.options.heed(&spec);
+    let options = &flags.options;
     let mut reporters = Reporters::new(options.report_junit.as_deref())?;
     let run = run::run(&spec, &context.control).await;
     let run = or_report(run, &spec, &mut reporters, context).await?;

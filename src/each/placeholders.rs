@@ -11,6 +11,8 @@ use crate::spec::{Evidence, Spec};
 /// `{{}}` is a literal `{}`. Other braces stand for themselves, since arguments are often code.
 const ESCAPED: &str = "{{}}";
 const PLACEHOLDERS: [&str; 5] = ["{}", "{.}", "{/}", "{//}", "{/.}"];
+/// An option whose name has one of these says where something is written.
+const OUTPUT_WORDS: [&str; 9] = ["out", "log", "report", "junit", "xml", "html", "cov", "result", "cache"];
 
 fn value(placeholder: &str, file: &Path) -> OsString {
     let whole = file.as_os_str();
@@ -55,33 +57,40 @@ fn is_option(argument: &OsStr) -> bool {
     argument.as_encoded_bytes().starts_with(b"-")
 }
 
-/// Whether the command names the file, and not only where that file's report goes, as
+/// Whether the command names the file, and not only where that file's report or log goes, as
 /// `--junitxml=out/{/.}.xml` does. Left at that, the runner would run its whole suite for every file, and
 /// each of them would pass.
 fn names_the_file(spec: &Spec, file: &Path) -> bool {
     let directory = spec.directory();
-    let reports =
-        spec.evidence.iter().filter_map(Evidence::written_path).filter(|path| occur_in(path.as_os_str()));
-    let reports: Vec<_> =
-        reports.map(|report| located(directory, &fill_text(report.as_os_str(), file))).collect();
-    let is_report = |value: &[u8]| {
-        let value = located(directory, &fill_text(value.to_path_lossy().as_os_str(), file));
-        // The option may name the reports' directory, or a file that a glob of theirs matches.
+    let filled = |template: &OsStr| located(directory, &fill_text(template, file));
+    let reports = spec.evidence.iter().filter_map(Evidence::written_path).map(Path::as_os_str);
+    let reports: Vec<_> = reports.filter(|report| occur_in(report)).map(filled).collect();
+    let is_input = |value: &[u8], option: &[u8]| {
+        let value = filled(value.to_path_lossy().as_os_str());
+        // It may be the reports' directory, or a file that a glob of theirs matches.
         let leads_to = |report: &PathBuf| {
             report.starts_with(&value) || PathPattern::new(report, directory).covers(&value)
         };
-        !located(directory, file).starts_with(&value) && reports.iter().any(leads_to)
+        let option = option.to_ascii_lowercase();
+        located(directory, file).starts_with(&value)
+            || !(reports.iter().any(leads_to) || OUTPUT_WORDS.iter().any(|word| option.contains_str(word)))
     };
     spec.command.iter().enumerate().any(|(position, argument)| {
         let text = argument.as_encoded_bytes();
-        let follows_option = position > 0 && is_option(&spec.command[position - 1]);
-        // As in `--out=FILE`, `OUT=FILE`, `--format junit:FILE` and `-oFILE`.
-        let after_marks =
-            text.iter().enumerate().filter(|(_, byte)| b"=:".contains(byte)).map(|(at, _)| &text[at + 1..]);
-        let whole = if is_option(argument) { text.get(2..) } else { follows_option.then_some(text) };
-        let is_all_that_varies =
-            |value: &&[u8]| !occur_in(text[..text.len() - value.len()].to_path_lossy().as_os_str());
-        occur_in(argument) && !after_marks.chain(whole).filter(is_all_that_varies).any(is_report)
+        let option = match position.checked_sub(1).map(|before| spec.command[before].as_encoded_bytes()) {
+            _ if is_option(argument) => text.split(|byte| b"={".contains(byte)).next().unwrap_or(text),
+            // A bare placeholder after a flag, as in `--no-cache {/.}`, is an argument of its own.
+            Some(before @ [b'-', ..])
+                if !before.contains(&b'=') && !PLACEHOLDERS.iter().any(|it| argument == *it) =>
+            {
+                before
+            }
+            _ => b"",
+        };
+        // As in `--out=FILE`, `--format junit:FILE`, `junit;Path=FILE` and `-oFILE`.
+        let text = if matches!(text, [b'-', letter, ..] if *letter != b'-') { &text[2..] } else { text };
+        let mut values = text.split(|byte| b"=:,;".contains(byte));
+        values.any(|value| occur_in(value.to_path_lossy().as_os_str()) && is_input(value, option))
     })
 }
 

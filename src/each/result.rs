@@ -34,7 +34,7 @@ pub enum FileOutcome {
 pub enum Stage {
     Discover,
     Spawn,
-    /// The files that its evidence names could not be read.
+    /// The files that its evidence names could not be read, or there are none.
     Evidence,
     Crash,
 }
@@ -167,7 +167,9 @@ impl FileResult {
         let (outcome, message) = match error {
             Error::Interrupted => (FileOutcome::NotStarted, None),
             Error::Limit(limit) => (FileOutcome::ProtocolFailure, Some(limit.clone())),
-            Error::Unreadable(_) => return FileResult::broken(file, Stage::Evidence, error.to_string()),
+            Error::Unreadable(_) | Error::NoFiles(_) => {
+                return FileResult::broken(file, Stage::Evidence, error.to_string());
+            }
             _ => return FileResult::broken(file, Stage::Spawn, error.to_string()),
         };
         FileResult { file, outcome, message, ..FileResult::default() }

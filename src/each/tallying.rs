@@ -31,7 +31,7 @@ impl Tallying {
         let tally = verdict.outcome.tests.as_ref().map(|_| verdict.outcome.parts.sum());
         if let Some(executed) = verdict.count.filter(|_| self.floor.is_some()) {
             let size = tally.map_or(Size { executed, skipped: 0 }, Size::from);
-            self.measured.add_part(&name, size, tally.is_some());
+            self.measured.add_file(&name, size, tally.is_some());
         }
         self.parts.extend(tally.map(|tally| (name, Some(tally))));
     }
@@ -56,6 +56,9 @@ impl Tallying {
         {
             summary.checks.push(finding.check);
             summary.notes.extend(finding.notes);
+        }
+        if summary.checks.iter().any(|check| !check.satisfied) {
+            summary.notes.push("DID NOT RUN — some evidence is missing for the session as a whole.".into());
         }
         summary.parts = self.parts;
         summary.conclude();

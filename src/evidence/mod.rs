@@ -14,6 +14,7 @@ mod status;
 mod test_rule;
 mod test_sources;
 mod wrote;
+mod wrote_each;
 
 pub use probe::{Facts, Finding, Setting};
 pub use probes::{Findings, Probes};
@@ -79,7 +80,7 @@ fn probe_for(evidence: &Evidence, setting: &Setting) -> Result<Box<dyn Probe>, E
         Evidence::Mentions { globs } => mentions::probe(globs, setting),
         Evidence::Reads { globs, allow_untraced } => reads::probe(globs, allow_untraced, setting),
         Evidence::Wrote { path } => wrote::any(path, setting),
-        Evidence::WroteEach { path } => wrote::each(path, setting),
+        Evidence::WroteEach { path } => wrote_each::probe(path, setting),
         Evidence::TookAtLeast { ms } => status::took_at_least(ms),
         Evidence::Exits { codes } => status::exits(codes),
         Evidence::Tests { runner, rule } => test_sources::runner(runner, &rule, setting),

@@ -1,6 +1,6 @@
 //! Tells the files that a run wrote from those that were already there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::probe::Setting;
 use crate::file_status::{COARSE_TICK, Status};
+use crate::os_text::OsText;
 use crate::paths::{PathPattern, Unreadable};
+use crate::process::own_stream_at;
 
 /// Content is read only to catch a writer that restores the modification time, as `cp -p` does.
 /// Past these sizes, a file's status has to do.
@@ -24,6 +26,8 @@ pub struct Snapshot {
     /// The path was there as it was typed, and so is no glob even if it has since gone.
     is_literal: bool,
     files: BTreeMap<String, Earlier>,
+    /// For `--wrote-each`: what the wildcards matched.
+    pub(super) places: Vec<OsText>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,6 +49,8 @@ pub struct Written {
     pub how: Writing,
     pub size: u64,
     pub is_regular: bool,
+    /// It was moved or copied there with its earlier time, as a cache does it.
+    pub is_older_than_run: bool,
 }
 
 /// What became of the files that a path names.
@@ -57,6 +63,16 @@ pub struct Aftermath {
     pub stale: Vec<PathBuf>,
     pub is_directory: bool,
     pub existed: bool,
+}
+
+impl Aftermath {
+    /// A log that our own output is redirected to says nothing of the command, unless it was asked for by name.
+    pub fn without_our_own_output(mut self) -> Aftermath {
+        if self.is_directory || self.pattern.is_glob() {
+            self.written.retain(|file| own_stream_at(&self.directory.join(&file.path)).is_none());
+        }
+        self
+    }
 }
 
 /// Text, so that a snapshot can pass through JSON.
@@ -74,7 +90,12 @@ fn statuses(pattern: &PathPattern, directory: &Path) -> Result<Vec<(PathBuf, Sta
 
 impl Default for Snapshot {
     fn default() -> Snapshot {
-        Snapshot { taken_at: SystemTime::now(), is_literal: false, files: BTreeMap::new() }
+        Snapshot {
+            taken_at: SystemTime::now(),
+            is_literal: false,
+            files: BTreeMap::new(),
+            places: Vec::new(),
+        }
     }
 }
 
@@ -100,16 +121,30 @@ impl Snapshot {
         let pattern =
             if self.is_literal { PathPattern::literal } else { PathPattern::new }(&typed, &directory);
         let pattern = pattern.listed_through(&listings);
+        let identity = |status: &Status| (status.inode, status.modified_ns, status.size);
+        let earlier: HashSet<_> = self.files.values().map(|file| identity(&file.status)).collect();
         let (mut written, mut stale) = (Vec::new(), Vec::new());
         for (path, status) in statuses(&pattern, &directory)? {
             let how = match self.files.get(&key(&path)) {
                 Some(earlier) => earlier.writing(&directory.join(&path), &status),
                 None => Some(Writing::Created),
             };
+            // An earlier file under another name, as when reports are rotated.
+            let is_at_home =
+                self.files.get(&key(&path)).is_some_and(|file| file.status.inode == status.inode);
+            let how =
+                how.filter(|_| is_at_home || status.inode == 0 || !earlier.contains(&identity(&status)));
+            let modified =
+                SystemTime::UNIX_EPOCH + Duration::from_nanos(status.modified_ns.try_into().unwrap_or(0));
+            let is_older_than_run = modified + COARSE_TICK < self.taken_at;
             match how {
-                Some(how) => {
-                    written.push(Written { path, how, size: status.size, is_regular: status.is_file() })
-                }
+                Some(how) => written.push(Written {
+                    path,
+                    how,
+                    size: status.size,
+                    is_regular: status.is_file(),
+                    is_older_than_run,
+                }),
                 None => stale.push(path),
             }
         }

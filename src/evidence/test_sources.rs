@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::probe::{Facts, Finding, Probe, Setting, Text};
 use super::searching::{self, SearchResult, hint_if_empty};
+use super::snapshot::Written;
 use super::test_rule::Judge;
 use super::{count, wrote};
 use crate::error::Error;
@@ -15,6 +16,8 @@ use crate::parts::Tally;
 use crate::pattern::{Goal, Pattern};
 use crate::spec::{PatternSource, Place, TestRule};
 use crate::stream::{Stream, VisibleText};
+
+const GROUPS: [&str; 4] = ["passed", "failed", "skipped", "total"];
 
 fn no_result(detail: String) -> Finding {
     Finding { gap: Some(Cause::NoResult), ..Finding::new(false, detail) }
@@ -61,13 +64,19 @@ impl Probe for RunnerOutput {
 
 pub fn pattern(source: PatternSource, rule: &TestRule, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
     let (pattern, judge) = (Pattern::compile(&source)?, Judge::new(rule, setting)?);
-    let has = ["passed", "failed", "skipped", "total"].map(|name| pattern.has_group(name));
-    if !has[0] && !has[3] {
-        return Err(Error::invalid(format!(
-            "the pattern {source} needs a group named passed or total, as in '(?<passed>\\d+) passed'. \
-             It may also have failed and skipped"
-        )));
-    }
+    let has = GROUPS.map(|name| pattern.group_names().any(|known| known == name));
+    let [has_passed, has_failed, has_skipped, has_total] = has;
+    let problem = match pattern.group_names().find(|name| !GROUPS.contains(name)) {
+        Some(name) => Some(format!("has a group named {name}, but only {} mean anything", GROUPS.join(", "))),
+        None if !has_passed && !has_total => {
+            Some("needs a group named passed or total, as in '(?<passed>\\d+) passed'".into())
+        }
+        None if rule.max_skipped.is_some() && !has_skipped && !(has_passed && has_failed && has_total) => {
+            Some("needs a group named skipped, for the cap on skipped tests".into())
+        }
+        None => None,
+    };
+    problem.map_or(Ok(()), |problem| Err(Error::invalid(format!("the pattern {source} {problem}"))))?;
     searching::probe((source, Place::Output), Goal::EveryGroup, setting, move |seen| {
         match counted_by(&seen, has) {
             Ok(run) => judge.judge(run, "", seen.facts.code),
@@ -138,10 +147,10 @@ fn reports(
     let (judge, keep_cases) = (Judge::new(rule, setting)?, setting.keep_cases);
     wrote::probe(path, setting, move |aftermath, facts| {
         let mut total = TestRun::default();
-        let read = wrote::read_each(&aftermath, |path, file| {
+        let read = wrote::read_each(&aftermath, |Written { path, is_older_than_run, .. }, file| {
             let mut run = read(file, keep_cases)?;
             run.cut_short = run.cut_short.map(|why| format!("{}: {why}", path.display()));
-            if run.dated_no_later_than.is_some_and(|date| date < aftermath.began) {
+            if *is_older_than_run || run.dated_no_later_than.is_some_and(|date| date < aftermath.began) {
                 run.replayed.push(path.display().to_string());
             }
             total.runner = std::mem::take(&mut run.runner);

@@ -1,16 +1,12 @@
 //! Files that the run must write. The predicates that read reports build on this.
 
-use std::collections::HashSet;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::probe::{Facts, Finding, Probe, Setting};
 use super::snapshot::{Aftermath, Snapshot, Writing, Written};
 use crate::error::Error;
-use crate::paths::PathPattern;
-use crate::words::{counted, listed, listed_up_to};
-
-const DIRECTORIES_NAMED: usize = 20;
+use crate::words::{counted, listed};
 
 struct Watching<Judge> {
     typed: PathBuf,
@@ -47,6 +43,7 @@ impl<Judge: FnOnce(Aftermath, Facts) -> Result<Finding, Error> + Send> Probe for
 
 pub fn any(path: PathBuf, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
     probe(path, setting, |aftermath, _| {
+        let aftermath = aftermath.without_our_own_output();
         let detail = match &aftermath.written[..] {
             [] => return Ok(Finding::new(false, nothing_written(&aftermath))),
             [only] => describe(only),
@@ -55,48 +52,9 @@ pub fn any(path: PathBuf, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
                 format!("{} were written: {names}", counted(several.len() as u64, "file"))
             }
         };
-        Ok(unless_empty(&aftermath, detail))
+        let is_empty = aftermath.written.iter().all(|file| file.size == 0);
+        Ok(Finding::new(true, if is_empty { detail + ", but empty" } else { detail }).weak_if(is_empty))
     })
-}
-
-pub fn each(path: PathBuf, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
-    if !PathPattern::has_wildcard_level(&path) {
-        return Err(Error::invalid(format!(
-            "{} has no wildcard that stands for directories, as the * in 'packages/*/dist' does",
-            path.display()
-        )));
-    }
-    probe(path, setting, |aftermath, _| {
-        let covered: HashSet<_> = aftermath.written.iter().flat_map(|file| file.path.ancestors()).collect();
-        let spelled = |name| aftermath.typed.iter().any(|part| part == name);
-        // As in a shell, a wildcard leaves out hidden names.
-        let mut admits = |path: &Path, _| {
-            path.file_name().is_some_and(|name| {
-                let is_foreign = name == "node_modules" || name.as_encoded_bytes().starts_with(b".");
-                !is_foreign || spelled(name.to_owned())
-            })
-        };
-        let (mut missing, mut wanted) = (Vec::<PathBuf>::new(), 0);
-        for level in aftermath.pattern.wildcard_levels() {
-            let found = level.matches(&mut admits)?;
-            wanted = found.len() as u64;
-            let named: HashSet<_> = missing.iter().cloned().collect();
-            let is_news =
-                |path: &PathBuf| !covered.contains(&**path) && !path.ancestors().any(|up| named.contains(up));
-            missing.extend(found.into_iter().map(|found| found.path).filter(is_news));
-        }
-        let names = listed_up_to(DIRECTORIES_NAMED, missing.iter().map(|path| path.display()));
-        Ok(match (missing.len(), wanted) {
-            (0, 0) => Finding::new(false, "its wildcard matched no directory"),
-            (0, _) => unless_empty(&aftermath, format!("written for all of {}", counted(wanted, "match"))),
-            _ => Finding::new(false, format!("not written for {names}")),
-        })
-    })
-}
-
-fn unless_empty(aftermath: &Aftermath, detail: String) -> Finding {
-    let is_empty = aftermath.written.iter().all(|file| file.size == 0);
-    Finding::new(true, if is_empty { detail + ", but empty" } else { detail }).weak_if(is_empty)
 }
 
 fn describe(Written { path, how, size, .. }: &Written) -> String {
@@ -128,17 +86,17 @@ fn nothing_written(aftermath: &Aftermath) -> String {
 /// Gives `read` each report that this run wrote. The error is a finding's detail.
 pub fn read_each(
     aftermath: &Aftermath,
-    mut read: impl FnMut(&Path, File) -> Result<(), String>,
+    mut read: impl FnMut(&Written, File) -> Result<(), String>,
 ) -> Result<(), String> {
     if aftermath.written.is_empty() {
         return Err(nothing_written(aftermath));
     }
-    aftermath.written.iter().try_for_each(|Written { path, is_regular, .. }| {
+    aftermath.written.iter().try_for_each(|written @ Written { path, is_regular, .. }| {
         let opened = match is_regular {
             true => File::open(aftermath.directory.join(path)).map_err(|error| error.to_string()),
             false => Err("it is not a regular file".into()),
         };
-        opened.and_then(|file| read(path, file)).map_err(|cause| format!("{}: {cause}", path.display()))
+        opened.and_then(|file| read(written, file)).map_err(|cause| format!("{}: {cause}", path.display()))
     })
 }
 

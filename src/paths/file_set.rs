@@ -43,13 +43,13 @@ impl FileSet {
         for glob in globs.iter().filter(|glob| excluded_by(glob).is_none()).map(|glob| Path::new(&glob.0)) {
             let found = project_files(glob, directory, &excluded, true)?;
             let found =
-                found.ok_or_else(|| Error::invalid(format!("'{}' matches no file", glob.display())))?;
+                found.ok_or_else(|| Error::NoFiles(format!("'{}' matches no file", glob.display())))?;
             files.extend(
                 found.into_iter().filter(|found| found.kind == MatchKind::File).map(|found| found.path),
             );
         }
         match files.is_empty() {
-            true => Err(Error::invalid("every file that the globs match is left out")),
+            true => Err(Error::NoFiles("every file that the globs match is left out".into())),
             false => Ok(FileSet(files.into_iter().collect())),
         }
     }

@@ -4,6 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use crate::error::Error;
+
+const MAX_CHOICES: usize = 1024;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 const SPECIAL: [char; 7] = ['*', '?', '[', '{', ']', '}', '\\'];
 
@@ -71,6 +74,36 @@ impl Step {
         let [ours, theirs] = [self, other].map(|step| step.suffix().trim_start_matches('/').to_lowercase());
         ours.ends_with(&theirs) || theirs.ends_with(&ours)
     }
+}
+
+/// One path for each choice in the braces that stand for directories. Those among a name's wildcards, as in
+/// `*.{js,css}`, stay.
+pub fn expand_braces(typed: &Path) -> Result<Vec<PathBuf>, Error> {
+    let (mut waiting, mut done) = (vec![typed.to_owned()], Vec::new());
+    while let Some(path) = waiting.pop() {
+        let innermost = path.to_str().and_then(|text| {
+            let (head, after) = text.split_once('}')?;
+            let (before, choices) = head.rsplit_once('{').filter(|(_, choices)| choices.contains(','))?;
+            let is_of_directories =
+                choices.contains('/') || after.contains('/') || !before.contains(WILDCARDS);
+            is_of_directories.then_some((before, choices, after))
+        });
+        match innermost {
+            Some((before, choices, after)) => {
+                waiting.extend(choices.split(',').map(|choice| [before, choice, after].concat().into()))
+            }
+            None => done.push(path),
+        }
+        if done.len() > MAX_CHOICES {
+            return Err(Error::invalid(format!(
+                "the braces in {} give over {MAX_CHOICES} paths",
+                typed.display()
+            )));
+        }
+    }
+    done.sort();
+    done.dedup();
+    Ok(done)
 }
 
 impl Glob {

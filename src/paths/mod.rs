@@ -10,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 
 pub use file_set::FileSet;
 use glob::Glob;
+pub use glob::expand_braces;
 pub use listings::Listings;
 pub use project::{Exclusions, project_files, repository_root};
 use walk::GlobWalk;
@@ -48,6 +49,10 @@ impl PathPattern {
 
     pub fn is_glob(&self) -> bool {
         !self.glob.is_empty()
+    }
+
+    pub fn names_directories(&self) -> bool {
+        self.glob.names_directories
     }
 
     /// The files that it names now, and those in the directories that it names. They are sorted, and

@@ -33,8 +33,8 @@ pub fn repository_root(directory: &Path) -> Option<PathBuf> {
 
 /// What `typed` names, with the `./` taken out. `None` if that is nothing even without the exclusions.
 ///
-/// With `only_files`, a directory always means the files in it. Otherwise it does so only for a glob that
-/// matches nothing else and does not end in a slash.
+/// A directory means the files in it. Without `only_files`, one that is spelled out or matched by a glob that
+/// ends in a slash means itself.
 pub fn project_files(
     typed: &Path,
     directory: &Path,
@@ -62,11 +62,9 @@ pub fn project_files(
             && (!is_ignored(path, is_directory) || is_tracked())
     };
     let mut found = pattern.matches(&mut admits)?;
-    let asks_for_files = pattern.is_glob() && !pattern.glob.names_directories;
-    if only_files || (asks_for_files && found.iter().all(|found| found.kind == MatchKind::Directory)) {
+    if only_files || (pattern.is_glob() && !pattern.names_directories()) {
         found = pattern.inside(found, &mut admits)?;
     }
-    found.retain(|found| !asks_for_files || found.kind != MatchKind::Directory);
     let is_nothing = found.is_empty() && !has_excluded;
     found.retain(|found| !excluded.cover(&found.path));
     if let Some(Err(why)) = LazyCell::get(&tracked)

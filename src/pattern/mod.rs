@@ -78,8 +78,8 @@ impl Pattern {
         Ok(pattern)
     }
 
-    pub fn has_group(&self, name: &str) -> bool {
-        self.group_names.iter().flatten().any(|known| known == name)
+    pub fn group_names(&self) -> impl Iterator<Item = &str> {
+        self.group_names.iter().flatten().map(String::as_str)
     }
 
     fn translate(pattern: &PatternSource) -> Result<Pattern, String> {

@@ -54,13 +54,16 @@ pub fn row(command: Option<&[String]>, file: &FileResult, verdict: &str) -> Stri
         None => escaped(&file.file),
     };
     // A reason may quote an argument, after its line ends and tabs have become spaces.
-    let may_misquote = file
-        .result
-        .iter()
-        .flat_map(|result| &result.command)
-        .any(|word| word.contains(char::is_control) || word.contains("  "));
-    let shown =
-        |reason: &String| verbatim(reason).filter(|_| !may_misquote).unwrap_or_else(|| "see the log".into());
+    let mut arguments = file.result.iter().flat_map(|result| &result.command);
+    let may_misquote = arguments.any(|word| word.contains(char::is_control) || word.contains("  "));
+    // And what a pattern matched, which a check gives in quotes, may be any part of one.
+    let quoting =
+        file.result.iter().flat_map(|result| &result.checks).filter(|check| check.detail.contains('\''));
+    let shown = |reason: &String| {
+        let quoting = quoting.clone().find(|check| reason.ends_with(&printable(&check.detail)));
+        let reason = quoting.map_or(reason.clone(), |check| format!("{}: see the log", check.name));
+        verbatim(&reason).filter(|_| !may_misquote).unwrap_or_else(|| "see the log".into())
+    };
     let mut reasons: Vec<_> = session::reasons(file).iter().take(3).map(shown).collect();
     reasons.dedup();
     format!("| {what} | {verdict} | {} |\n", reasons.join("<br>"))

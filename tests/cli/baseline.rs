@@ -91,7 +91,7 @@ fn a_variable_updates_or_leaves_out_the_baseline() {
     suites(&scratch, "DIDRUN_BASELINE=update CI=true", "", "a=5").exits(2).says("refused where CI is set");
     suites(&scratch, "DIDRUN_BASELINE=updtae", "", "a=5").exits(2).says("must be update or off");
     assert!(!scratch.path("b.json").exists());
-    suites(&scratch, "DIDRUN_BASELINE=update", "", "a=5").exits(0).says("is now 5");
+    suites(&scratch, "DIDRUN_BASELINE=update", "-q", "a=5").exits(0).says("is now 5");
     suites(&scratch, "DIDRUN_BASELINE=off", "--update-baseline", "a=1").exits(0).says("was left out");
     suites(&scratch, "DIDRUN_BASELINE=", "", "a=1").exits(3);
     suites(&scratch, "CI=true", "--update-baseline", "a=1").exits(0);
@@ -103,6 +103,8 @@ fn under_each_every_file_is_a_part() {
     each(&scratch, &["*.sh", "--tap", "--baseline", "b.json", "--update-baseline"]).exits(0);
     scratch.write("b.sh", tap(9));
     each(&scratch, &["b.sh", "--tap", "--baseline", "b.json"]).exits(3).prints("a.sh: 1 test, now none");
+    scratch.write("z.t", tap(9));
+    each(&scratch, &["z.t", "--tap", "--baseline", "b.json"]).exits(3).prints("DID NOT RUN");
     let session = each(&scratch, &["*.sh", "--tap", "--json"]).json();
     assert_eq!(
         [&session["parts"][1]["name"], &session["parts"][1]["passed"]].map(ToString::to_string),

@@ -40,6 +40,8 @@ fn every_matching_file_must_be_named() {
 fn under_each_a_placeholder_says_which_file_must_be_named() {
     let scratch = with_files(&[("[a].sh", "echo $0"), ("b.sh", "echo [a].sh")]);
     each(&scratch, &["*.sh", "--mentions", "{}"]).exits(3).prints("✓ [a].sh").says("never named: b.sh");
+    scratch.write("b.c", "");
+    each(&scratch, &["*.sh", "--mentions", "{.}.c"]).exits(2).says("[evidence]").prints("2 files: 0 passed");
 }
 
 #[test]
@@ -54,6 +56,19 @@ fn a_build_must_write_in_every_directory() {
         scratch.run(&["--wrote-each", glob], &build("b")).exits(3).says("not written for p/a, p/c\n");
         scratch.run(&["--wrote-each", glob], &build("a b c")).exits(0).says("all of 3 matches");
     }
+    scratch
+        .run(&["--wrote-each", "p/*/dist"], &format!("{}; : >p/b/dist/new.js", build("a c")))
+        .exits(0)
+        .says("empty for p/b  [weak]");
+    scratch
+        .run(&["--wrote-each", "p/{a,z}/dist/*.{js,css}"], &build("a"))
+        .exits(3)
+        .says("not written for p/z/dist");
+    scratch.run(&["--wrote-each", "{p/[ab],p/c}/dist"], &build("a b c")).exits(0);
+    scratch
+        .run(&["--wrote-each", "p/*/dist"], &format!("rm -r p; {}", build("a b")))
+        .exits(3)
+        .says("not written for p/c\n");
     scratch.run(&["--wrote-each", "none/*/dist"], "true").exits(3).says("matched no directory");
     scratch.run(&["--wrote-each", "p/a/dist"], "true").exits(2).says("has no wildcard");
 }
@@ -104,6 +119,12 @@ fn a_pattern_with_named_groups_is_test_evidence() {
     run(&["--tests-pattern", r"(?<passed>\d+) good, (?<failed>\w+) bad"], "echo 4 good, some bad")
         .exits(3)
         .says("no number");
+    run(&["--tests-pattern", r"(?<passed>\d+), (?<fail>\d+)"], "echo 1, 6")
+        .exits(2)
+        .says("a group named fail");
+    run(&["--tests-pattern", r"(?<passed>\d+)", "--max-skipped=0"], "echo 1")
+        .exits(2)
+        .says("group named skipped");
     run(&["--tests-pattern", r"(\d+) good"], "true").exits(2).says("needs a group named passed or total");
 }
 

@@ -168,14 +168,21 @@ fn report_paths_take_placeholders_and_are_never_shared() {
 #[test]
 fn the_file_is_still_appended_when_a_placeholder_only_names_the_report() {
     let scratch = with_files(&[("a.t", "")]);
-    let cases: [(&[&str], &str); 7] = [
+    let cases: [(&[&str], &str); 11] = [
+        (
+            &["--log-file", "logs/{/.}.txt", "--x={.}.xml,verbose"],
+            "--log-file logs/a.txt --x=a.xml,verbose a.t\n",
+        ),
+        (&["junit;Path={.}.xml;Verbose=1"], "junit;Path=a.xml;Verbose=1 a.t\n"),
+        (&["--no-cache", "{/.}"], "--no-cache a\n"),
+        (&["--out={.}.xml", "built/{.}.js"], "--out=a.xml built/a.js\n"),
         (&["--out=./x/../{/.}.xml"], "--out=./x/../a.xml a.t\n"),
         (&["--format", "junit:{.}.xml"], "--format junit:a.xml a.t\n"),
         (&["-o{.}.xml"], "-oa.xml a.t\n"),
         (&["--out={.}.xml"], "--out=a.xml a.t\n"),
         (&["--out", "{.}.xml"], "--out a.xml a.t\n"),
         (&["--out={.}.xml", "--in={}"], "--out=a.xml --in=a.t\n"),
-        (&["{.}.xml"], "a.xml\n"),
+        (&["{.}.xml"], "a.xml a.t\n"),
     ];
     for (arguments, printed) in cases {
         let command = [&["each", "a.t", "--json", "--junit", "{.}.xml", "--", "echo"], arguments].concat();
@@ -241,9 +248,10 @@ fn a_broken_link_is_an_outcome() {
 }
 
 #[test]
-fn a_glob_that_matches_only_directories_means_their_files() {
+fn a_glob_that_matches_directories_means_their_files() {
     let scratch = with_files(&["p/a/test/x.t", "p/b/test/deep/y.t", "p/b/z.t"].map(|name| (name, "")));
     assert_eq!(found(&scratch, &["p/*/test"]), json!(["p/a/test/x.t", "p/b/test/deep/y.t"]));
+    assert_eq!(found(&scratch, &["p/b/*"]), json!(["p/b/test/deep/y.t", "p/b/z.t"]));
 }
 
 #[test]

@@ -95,3 +95,44 @@ fn the_headline_says_no_evidence_only_when_there_is_none() {
     unknown.exits(3).says("no runner recognised").says("--junit").says("--tests-pattern");
     assert!(!unknown.stderr.contains("stopped checking"));
 }
+
+#[test]
+fn an_old_report_under_a_new_name_is_not_this_runs() {
+    let scratch = with_files(&[("out/1.xml", REPORT), ("cached", REPORT)]);
+    scratch.run(&["--junit", "out/*.xml"], "mv out/1.xml out/2.xml").exits(3).says("stale");
+    scratch.sh("touch -t 202001010000 cached").exits(0);
+    scratch.run(&["--junit", "out/*.xml"], "cp -p cached out/3.xml").exits(0).says("replayed from a cache");
+}
+
+#[test]
+fn a_log_of_our_own_output_is_no_evidence_unless_it_is_named() {
+    let scratch = with_files(&[("out/old", "")]);
+    scratch.sh("didrun --wrote out -- echo nothing to do >out/log").exits(3);
+    scratch.sh("didrun --wrote out/log -- echo the result >out/log").exits(0);
+}
+
+#[test]
+fn an_unset_variable_never_swallows_a_flag() {
+    let scratch = with_files(&[("a", "")]);
+    for start in ["didrun", "didrun each a", "didrun once"] {
+        scratch
+            .sh(&format!("{start} --expect x --reject $UNSET --tests -- echo x"))
+            .exits(2)
+            .says("Is a variable unset?");
+    }
+    scratch.sh("didrun --expect=--tests --expect '--- PASS' -- echo x --tests --- PASS").exits(0);
+}
+
+#[test]
+fn our_report_never_replaces_what_the_evidence_reads() {
+    let scratch = with_files(&[("b.json", r#"{"version": 1, "count": 1}"#)]);
+    for flag in ["--baseline", "--junit"] {
+        scratch
+            .run(&["--tap", flag, "b.json", "--report-junit", "./b.json"], PASSING)
+            .exits(2)
+            .says("would overwrite");
+    }
+    scratch.sh("ln -s real.json link.json").exits(0);
+    scratch.run(&["--tap", "--baseline", "link.json", "--update-baseline"], PASSING).exits(0);
+    assert!(scratch.read("b.json").contains("count") && scratch.read("real.json").contains("count"));
+}

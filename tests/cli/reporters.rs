@@ -152,8 +152,11 @@ fn a_secret_reaches_the_summary_whole_or_not_at_all() {
     for secret in ["tok_Abc123", "a|Abc123", "<Abc123>&*", "a  Abc123", "a\tAbc123", "``Abc123", &long] {
         let scratch = Scratch::new();
         scratch.write("secret", secret);
-        in_actions(&scratch, r#"didrun --reject 'token.*' --expect never -- echo "--token=$(cat secret)""#)
-            .exits(3);
+        in_actions(
+            &scratch,
+            r#"didrun --reject 'token=.{9}' --expect never -- echo "--token=$(cat secret)""#,
+        )
+        .exits(3);
         let summary = scratch.read("md");
         assert!(summary.contains("| echo ") && !summary.replace(secret, "").contains("Abc123"), "{summary}");
     }

@@ -34,6 +34,8 @@ pub struct Measured {
     pub total: Option<f64>,
     sizes: Sizes,
     counts_tests: bool,
+    /// The parts are the files of `each`, which no reporter can rename.
+    are_files: bool,
 }
 
 impl Measured {
@@ -47,9 +49,10 @@ impl Measured {
         measured
     }
 
-    pub fn add_part(&mut self, name: &PartName, size: Size, counts_tests: bool) {
+    pub fn add_file(&mut self, name: &PartName, size: Size, counts_tests: bool) {
         *self.total.get_or_insert(0.0) += size.executed;
         self.counts_tests |= counts_tests;
+        self.are_files = true;
         add(&mut self.sizes, label(name), Some(size));
     }
 
@@ -116,7 +119,7 @@ pub fn compare(committed: &Committed, measured: &Measured, tolerance_percent: f6
         (earlier, Some(size)) => size.executed > earlier.unwrap_or(0.0),
         (earlier, None) => earlier.is_none(),
     });
-    if by_parts.losses.is_empty() || !has_gained {
+    if by_parts.losses.is_empty() || !has_gained || measured.are_files {
         return by_parts;
     }
 

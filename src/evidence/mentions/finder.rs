@@ -7,15 +7,17 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use memchr::memchr;
+use memchr::{memchr, memrchr};
 use rustc_hash::FxHashMap;
 
 use crate::error::Error;
 use crate::paths::{located, slashed, spellings};
 use crate::stream::Stream;
 
-/// The longest escape: a surrogate pair in JSON.
-const ESCAPE_BYTES: usize = 12;
+/// The longest escape: a colour, in JSON.
+const ESCAPE_BYTES: usize = 48;
+/// Stands for a line end, a tab or a colour that was escaped inside a JSON string.
+const GAP: char = '\u{1}';
 /// A path that ends this close to the end of the text may yet go on.
 const MARGIN_BYTES: usize = 512;
 /// Room for the `./` and `../` of a path that is spelled the long way.
@@ -112,6 +114,22 @@ impl Finder {
     }
 }
 
+/// The end of the line that `text` ends in.
+fn line_before(text: &str) -> &str {
+    let near = &text[text.ceil_char_boundary(text.len().saturating_sub(DETOUR_BYTES))..];
+    &near[memrchr(b'\n', near.as_bytes()).map_or(0, |end| end + 1)..]
+}
+
+/// Whether a path that follows `before` on its line was named by the tool, and whole.
+fn is_a_mention(before: &str) -> bool {
+    // npm, Yarn and pnpm echo a script, which names its files whether it reads them or not.
+    let is_echo = before.starts_with("> ") || before.contains(": > ") || before.contains("$ ");
+    let word = before.rsplit([' ', '\t', '"', '\'', ',', GAP]).next().unwrap_or(before);
+    let is_longer =
+        word.ends_with('$') || (word.contains('/') && word.ends_with([']', ')', '}', '%', '#', '&']));
+    !is_echo && !is_longer
+}
+
 /// The extension, or the last few characters of a name that has none.
 fn ending(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
@@ -133,15 +151,18 @@ impl PathIndex {
             // A full stop may end the sentence, and pytest's dots may follow.
             let end = after + word.trim_end_matches('.').len();
             let is_cut = window.searched == text.len() && limit < text.len();
-            if let Some(position) = self.ending_at(&text[..end], window.dropped_any).filter(|_| !is_cut) {
-                self.unnamed -= usize::from(!std::mem::replace(&mut self.is_named[position], true));
+            if let Some((position, start)) = self.ending_at(&text[..end], window.dropped_any)
+                && !(self.is_named[position] || is_cut)
+                && is_a_mention(line_before(&text[..start]))
+            {
+                (self.is_named[position], self.unnamed) = (true, self.unnamed - 1);
             }
         }
         window.searched = window.searched.max(limit);
     }
 
-    /// The file whose path is the longest that `text` ends in.
-    fn ending_at(&self, text: &str, follows_dropped_text: bool) -> Option<usize> {
+    /// The file whose path is the longest that `text` ends in, and where that starts.
+    fn ending_at(&self, text: &str, follows_dropped_text: bool) -> Option<(usize, usize)> {
         let inside = text
             .bytes()
             .rev()
@@ -150,12 +171,11 @@ impl PathIndex {
             .count();
         let is_cut = inside == self.longest || (inside == text.len() && follows_dropped_text);
         let stretch = &text[text.ceil_char_boundary(text.len() - inside)..];
-        let whole = (!is_cut).then(|| self.position_of(stretch))?;
+        let find = |path: &str| Some((self.position_of(path)?, text.len() - path.len()));
+        let whole = (!is_cut).then(|| find(stretch))?;
         whole.or_else(|| {
             let starts = stretch.char_indices().filter(|(_, before)| !extends_path(*before));
-            starts
-                .map(|(at, before)| &stretch[at + before.len_utf8()..])
-                .find_map(|path| self.position_of(path))
+            starts.map(|(at, before)| &stretch[at + before.len_utf8()..]).find_map(find)
         })
     }
 
@@ -187,7 +207,10 @@ impl Window {
             if rest.len() < ESCAPE_BYTES && !is_last {
                 return self.raw.push_str(rest);
             }
-            let (character, length) = unescaped(rest);
+            let (character, length) = unescaped(rest, || {
+                let line = line_before(&self.text);
+                line.contains(GAP) || line.contains("\":")
+            });
             self.text.push(character);
             rest = &rest[length..];
         }
@@ -196,9 +219,13 @@ impl Window {
 }
 
 /// What the backslash at the start of `text` stands for, in JSON or else in a Windows path, and its length.
-fn unescaped(text: &str) -> (char, usize) {
+fn unescaped(text: &str, is_in_json: impl Fn() -> bool) -> (char, usize) {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     match (text.as_bytes().get(1), char::decode_utf16([0, 6].into_iter().map_while(unit)).next()) {
+        (_, Some(Ok('\x1b'))) => {
+            (GAP, text.bytes().take(ESCAPE_BYTES).position(|byte| byte == b'm').map_or(6, |end| end + 1))
+        }
+        (Some(b'n' | b't' | b'r'), _) if is_in_json() => (GAP, 2),
         (_, Some(Ok(character))) => (character, 6 * character.len_utf16()),
         (Some(b'\\' | b'/'), _) => ('/', 2),
         (Some(b'"'), _) => ('"', 2),
@@ -250,6 +277,9 @@ mod tests {
             ("PASS my a.ts", "my a.ts"),
             ("PASS app/(shop)/[id].ts (2)", "app/(shop)/[id].ts"),
             ("'Makefile'", "Makefile"),
+            (r#"{"out":"ok\tsrc/a.ts\n"}"#, "src/a.ts"),
+            (r#"{"out":"\u001b[32msrc/a.ts\u001b[0m"}"#, "src/a.ts"),
+            ("> lint a.tsx\n[warn] src/a.ts", "src/a.ts"),
         ] {
             assert_eq!([named(text, 1), named(text, 999)], [[file], [file]], "{text}");
         }
@@ -272,6 +302,11 @@ mod tests {
             "(x)/a.ts",
             r"lib\a.ts",
             "Makefile.in",
+            r"src\ta.ts",
+            "routes/$a.ts",
+            "routes/[id]a.ts",
+            "> echo skipped # node a.ts",
+            "p/web test$ true a.ts",
         ] {
             assert_eq!(named(text, 999), [""; 0], "{text}");
         }
