@@ -107,10 +107,10 @@ fn counted_by(
     Ok(TestRun { runner: "pattern".into(), tally, cut_short, ..TestRun::default() })
 }
 
-struct TapOutput(tap::Reader, Judge);
+struct TapOutput(tap::TapReader, Judge);
 
 pub fn tap_on_stdout(rule: &TestRule, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
-    Ok(Box::new(TapOutput(tap::Reader::new(setting.keep_cases), Judge::new(rule, setting)?)))
+    Ok(Box::new(TapOutput(tap::TapReader::new(setting.keep_cases), Judge::new(rule, setting)?)))
 }
 
 impl Probe for TapOutput {
@@ -163,7 +163,7 @@ fn reports(
 
 fn read_tap(file: File, keep_cases: bool) -> Result<TestRun, String> {
     let (mut file, mut visible) = (report_file::decoded(file), VisibleText::default());
-    let mut reader = tap::Reader::new(keep_cases);
+    let mut reader = tap::TapReader::new(keep_cases);
     while let bytes @ [_, ..] = file.fill_buf().map_err(|error| error.to_string())? {
         visible.feed(bytes, |text| reader.feed(text));
         let length = bytes.len();

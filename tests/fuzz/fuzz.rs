@@ -36,7 +36,7 @@ fn parse(input: &[u8], chunk: usize) -> String {
             text
         }
         "tap" => {
-            let mut reader = tap::Reader::new(true);
+            let mut reader = tap::TapReader::new(true);
             visible(input, chunk, |piece| reader.feed(piece));
             format!("{:?} {}", reader.finish(), tap::user_logs(&VisibleText::of(input)))
         }

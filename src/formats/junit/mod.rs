@@ -1,4 +1,4 @@
-//! Reads a JUnit XML report. It counts `testcase` elements, and believes totals only when they claim a failure.
+//! Reads a JUnit XML report. It counts `testcase` elements, and believes totals only when they make it worse.
 
 mod part_counts;
 mod testcase;
@@ -51,6 +51,8 @@ struct Seen {
     cases: u64,
     passes: u64,
     failed_tests: u64,
+    /// Skips and todos, listed or only claimed.
+    skips: u64,
     /// Failures of any kind, those of a todo or a flaky test included.
     failures: u64,
     /// Passes with `time="0"`.
@@ -161,6 +163,9 @@ impl Report {
         {
             self.run.errors = self.run.errors.max(1);
         }
+        let unlisted = suite.claimed_skips.saturating_sub(self.seen.skips - suite.before.skips);
+        self.seen.skips = self.seen.skips.saturating_add(unlisted);
+        self.parts.tally(UNNAMED).add(CaseStatus::Skipped, unlisted);
         let cases = self.seen.cases - suite.before.cases;
         let claimed = suite.claimed_tests.unwrap_or(0).saturating_sub(suite.claimed_skips);
         let claimed = claimed.max(suite.claimed_within);
@@ -186,6 +191,8 @@ impl Report {
     fn close_case(&mut self) {
         let Some(case) = self.open_cases.pop() else { return };
         self.seen.cases += 1;
+        let is_skip = matches!(case.status(), CaseStatus::Skipped | CaseStatus::Todo);
+        self.seen.skips = self.seen.skips.saturating_add(is_skip.into());
         self.seen.failures += u64::from(case.has_failure) + case.flaky_tries;
         if case.is_test() {
             let passed = case.status() == CaseStatus::Passed;

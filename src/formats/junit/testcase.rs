@@ -30,11 +30,11 @@ pub struct Testcase {
     stands_for_class: bool,
     /// Still escaped. Kept to be looked at if a child says that the entry failed.
     name: String,
-    details: Option<Box<Details>>,
+    details: Option<Box<EntryDetails>>,
 }
 
 #[derive(Default)]
-struct Details {
+struct EntryDetails {
     name: String,
     class: Option<String>,
     location: Option<String>,
@@ -83,7 +83,7 @@ impl Testcase {
             });
             let (name, class) = (unescaped(name), class.map(unescaped));
             let duration_ms = time.and_then(milliseconds);
-            Box::new(Details { name, class, location, duration_ms, ..Details::default() })
+            Box::new(EntryDetails { name, class, location, duration_ms, ..EntryDetails::default() })
         });
         Ok(case)
     }
@@ -157,7 +157,7 @@ impl Testcase {
     /// None unless details were kept.
     pub fn into_case(self, suites: impl Iterator<Item = String>) -> Option<Case> {
         let status = self.status();
-        let Details { name, class, location, duration_ms, message, body, .. } = *self.details?;
+        let EntryDetails { name, class, location, duration_ms, message, body, .. } = *self.details?;
         let mut suites: Vec<String> = suites.collect();
         let adds_nothing = |class: &String| {
             class.trim().is_empty() || class == "test" || *class == name || suites.contains(class)

@@ -24,9 +24,14 @@ fn recorded_reports_get_their_verdict_and_counts() {
 }
 
 #[test]
-fn counts_elements_and_believes_only_a_claimed_failure() {
+fn counts_elements_and_believes_only_claimed_failures_and_skips() {
     let cases = [
         ("<testsuite tests='9'><testcase/></testsuite>", [1, 0, 0, 0]),
+        ("<testsuite tests='9' skipped='8'><testcase/></testsuite>", [1, 0, 8, 0]),
+        (
+            "<testsuites skipped='3'><testsuite disabled='2'><testcase><skipped/></testcase></testsuite></testsuites>",
+            [0, 0, 3, 0],
+        ),
         ("<testsuite tests='0'><testcase name='a' time='0.1'/></testsuite>", [1, 0, 0, 0]),
         (
             "<testsuites failures='2'><testsuite errors = '1'><testcase/></testsuite></testsuites>",

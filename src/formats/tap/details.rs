@@ -8,13 +8,13 @@ use crate::formats::{Case, CaseStatus};
 /// The rest of a point's YAML or comments is dropped.
 pub const MAX_DETAIL_BYTES: usize = 64 * 1024;
 
-pub struct Details {
+pub struct PointDetails {
     case: Case,
     yaml: String,
     comments: String,
 }
 
-impl Details {
+impl PointDetails {
     pub fn new(point: &Point) -> Self {
         let name = match (point.name, point.number) {
             ("", Some(number)) => format!("test {number}"),

@@ -1,6 +1,6 @@
 //! One TAP document: its subtests folded into leaves, and its plan checked.
 
-use super::details::{Details, duration};
+use super::details::{PointDetails, duration};
 use super::level::Level;
 use super::syntax::{Point, Syntax, YamlBlock, is_missed_threshold, unescape};
 use super::top_level::TopLevel;
@@ -21,7 +21,7 @@ struct Pending {
     announced: bool,
     in_braces: bool,
     has_yaml: bool,
-    details: Option<Box<Details>>,
+    details: Option<Box<PointDetails>>,
 }
 
 #[derive(Default)]
@@ -188,7 +188,7 @@ impl Document {
             has_yaml: false,
             announced: announced || point.opens_brace,
             in_braces: point.opens_brace && self.pending.len() < MAX_SUBTEST_DEPTH,
-            details: self.keep_cases.then(|| Box::new(Details::new(point))),
+            details: self.keep_cases.then(|| Box::new(PointDetails::new(point))),
         });
     }
 

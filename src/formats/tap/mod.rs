@@ -16,12 +16,12 @@ pub(super) use syntax::{Syntax, is_missed_threshold};
 use super::TestRun;
 use super::lines::Lines;
 
-pub struct Reader {
+pub struct TapReader {
     lines: Lines,
     documents: Documents,
 }
 
-impl Reader {
+impl TapReader {
     pub fn new(keep_cases: bool) -> Self {
         let documents = Documents { keep_cases, current: Document::new(keep_cases), sum: None };
         Self { lines: Lines::default(), documents }

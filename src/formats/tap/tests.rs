@@ -1,12 +1,12 @@
 use proptest::prelude::*;
 
-use super::{Reader, user_logs};
+use super::{TapReader, user_logs};
 use crate::formats::testing::{check_all, pieces, recorded};
 use crate::formats::{CaseStatus, Tally, TestRun};
 use crate::testing::seeded;
 
 fn read_in(text: &str, chunk: usize, keep_cases: bool) -> Option<TestRun> {
-    let mut reader = Reader::new(keep_cases);
+    let mut reader = TapReader::new(keep_cases);
     pieces(text, chunk).for_each(|piece| reader.feed(piece));
     reader.finish()
 }
