@@ -1,7 +1,8 @@
 //! A number in the output, or the number of matches, held to a floor.
 
-use super::probe::{Finding, Probe, Setting};
+use super::probe::{Finding, Probe};
 use super::searching::{self, SearchResult};
+use super::setting::Setting;
 use crate::error::Error;
 use crate::pattern::Goal;
 use crate::spec::{CountBy, PatternSource, Place};

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::probe::{Finding, Probe, Setting};
+use super::probe::{Finding, Probe};
+use super::setting::Setting;
 use super::wrote;
 use crate::error::Error;
 use crate::formats::coverage;

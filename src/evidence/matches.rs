@@ -1,7 +1,8 @@
 //! A pattern that the output must match, or must not.
 
-use super::probe::{Finding, Probe, Setting};
+use super::probe::{Finding, Probe};
 use super::searching;
+use super::setting::Setting;
 use crate::error::Error;
 use crate::pattern::Goal;
 use crate::spec::{PatternSource, Place};

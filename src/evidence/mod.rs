@@ -9,6 +9,7 @@ mod probe;
 mod probes;
 mod reads;
 mod searching;
+mod setting;
 mod snapshot;
 mod status;
 mod test_rule;
@@ -16,8 +17,9 @@ mod test_sources;
 mod wrote;
 mod wrote_each;
 
-pub use probe::{Facts, Finding, Setting};
+pub use probe::{Facts, Finding};
 pub use probes::{Findings, Probes};
+pub use setting::Setting;
 pub use snapshot::Snapshot;
 #[cfg(test)]
 pub use test_rule::test_state;

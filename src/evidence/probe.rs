@@ -1,13 +1,9 @@
 //! A predicate at work: one object that looks before the run, reads its output, and gives a finding.
 
-use std::path::PathBuf;
-
 use super::snapshot::Snapshot;
 use crate::error::Error;
 use crate::formats::TestRun;
 use crate::outcome::{Cause, Check};
-use crate::paths::Listings;
-use crate::pattern::OutOfTime;
 use crate::stream::Stream;
 use crate::trace::{Trace, Untraceable};
 
@@ -41,18 +37,6 @@ pub trait Probe: Send {
 
     /// After the command has ended. It may block on the file system.
     fn finish(self: Box<Self>, facts: Facts) -> Result<Finding, Error>;
-}
-
-/// What the probes of one run share.
-#[derive(Clone, Default)]
-pub struct Setting {
-    /// Where relative paths start.
-    pub directory: PathBuf,
-    /// Its words, joined by spaces.
-    pub command: String,
-    pub keep_cases: bool,
-    pub listings: Listings,
-    pub out_of_time: OutOfTime,
 }
 
 /// Visible text, cut anywhere.

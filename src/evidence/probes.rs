@@ -1,6 +1,7 @@
 //! All the probes of one run. The output is decoded once for all of them.
 
-use super::probe::{Facts, Finding, Probe, Setting, Text};
+use super::probe::{Facts, Finding, Probe, Text};
+use super::setting::Setting;
 use super::{Snapshot, is_weak, name, probe_for};
 use crate::error::Error;
 use crate::spec::{Evidence, PatternSource, Place};

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::probe::{Facts, Finding, Probe, Setting};
+use super::probe::{Facts, Finding, Probe};
+use super::setting::Setting;
 use crate::error::Error;
 use crate::os_text::OsText;
 use crate::paths::{FileSet, Unreadable};

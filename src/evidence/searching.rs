@@ -1,6 +1,7 @@
 //! The probe of every predicate that searches the output for a pattern.
 
-use super::probe::{Facts, Finding, Probe, Setting, Text};
+use super::probe::{Facts, Finding, Probe, Text};
+use super::setting::Setting;
 use crate::error::Error;
 use crate::pattern::{Found, Goal, Pattern, Scanner};
 use crate::spec::{PatternSource, Place};

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::probe::Setting;
+use super::setting::Setting;
 use crate::file_status::{COARSE_TICK, Status};
 use crate::os_text::OsText;
 use crate::paths::{PathPattern, Unreadable};

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use globset::{Glob, GlobSet};
 
-use super::probe::{Finding, Setting};
+use super::probe::Finding;
+use super::setting::Setting;
 use crate::error::Error;
 use crate::formats::TestRun;
 use crate::outcome::Cause;

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::BufRead;
 use std::path::PathBuf;
 
-use super::probe::{Facts, Finding, Probe, Setting, Text};
+use super::probe::{Facts, Finding, Probe, Text};
 use super::searching::{self, SearchResult, hint_if_empty};
+use super::setting::Setting;
 use super::snapshot::Written;
 use super::test_rule::Judge;
 use super::{count, wrote};

@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::path::PathBuf;
 
-use super::probe::{Facts, Finding, Probe, Setting};
+use super::probe::{Facts, Finding, Probe};
+use super::setting::Setting;
 use super::snapshot::{Aftermath, Snapshot, Writing, Written};
 use crate::error::Error;
 use crate::words::{counted, listed};

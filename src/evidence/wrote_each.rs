@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::probe::{Facts, Finding, Probe, Setting};
+use super::probe::{Facts, Finding, Probe};
+use super::setting::Setting;
 use super::snapshot::{Snapshot, Written};
 use crate::error::{Error, Unreadable};
 use crate::os_text::OsText;

@@ -279,3 +279,13 @@ fn a_timeout_ends_the_daemons_of_that_job_alone() {
     let _ = nix::sys::signal::kill(spared, Signal::SIGKILL);
     assert_eq!(alive, [false, true]);
 }
+
+#[test]
+#[ignore = "it needs leave to make namespaces, so .ci/run asks for it"]
+fn as_process_one_it_reaps_orphans() {
+    let zombies = "grep -qs '^State:.Z' /proc/[0-9]*/status";
+    let script =
+        format!("for n in $(seq 50); do (true &); done; while {zombies}; do sleep 0.01; done; echo reaped");
+    let line = "unshare -rpf --mount-proc didrun each a.sh --expect reaped --timeout 20 -- sh";
+    with_files(&[("a.sh", &script)]).sh(line).exits(0);
+}

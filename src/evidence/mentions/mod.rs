@@ -5,8 +5,9 @@ mod finder;
 use std::path::PathBuf;
 
 use self::finder::Finder;
-use super::probe::{Facts, Finding, Probe, Setting, Text};
+use super::probe::{Facts, Finding, Probe, Text};
 use super::searching::hint_if_empty;
+use super::setting::Setting;
 use crate::error::Error;
 use crate::os_text::OsText;
 use crate::paths::FileSet;

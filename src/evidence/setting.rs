@@ -1,0 +1,17 @@
+//! What the probes of one run share.
+
+use std::path::PathBuf;
+
+use crate::paths::Listings;
+use crate::pattern::OutOfTime;
+
+#[derive(Clone, Default)]
+pub struct Setting {
+    /// Where relative paths start.
+    pub directory: PathBuf,
+    /// Its words, joined by spaces.
+    pub command: String,
+    pub keep_cases: bool,
+    pub listings: Listings,
+    pub out_of_time: OutOfTime,
+}
