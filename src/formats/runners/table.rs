@@ -102,3 +102,45 @@ impl TableGrammar {
         (Conclusion { errors, retried, ..tally.into() }, total.max(tally.total()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::CaseStatus;
+    use crate::formats::runners::ledger::{Allowance, SeenRun};
+    use crate::formats::scan::indented;
+
+    const ROWS: &[Row] = &[
+        ("Running # test~", Means::BannerWithPlan),
+        ("Suite *:", Means::Part),
+        ("_* is good", Means::Test(CaseStatus::Passed)),
+        ("# test~ ran*", Means::Summary(&[("# test", Figure::Total), ("# flaky", Figure::Retried)])),
+        ("_# left out", Means::MoreSummary(&[("# left", Figure::Skipped)])),
+        ("A hook broke", Means::Failure),
+    ];
+
+    fn runs(text: &str) -> Vec<SeenRun> {
+        let mut grammar = TableGrammar { rows: ROWS, ..TableGrammar::default() };
+        let mut ledger = Ledger::new(Allowance::default());
+        for (number, whole) in (1..).zip(text.lines()) {
+            let (indent, text) = indented(whole);
+            ledger.turn_to(0, &"shop", number, false);
+            grammar
+                .read(&Line { whole, indent, text, number, blanks_before: None, latest_gap: 0 }, &mut ledger);
+        }
+        ledger.finish().0
+    }
+
+    #[test]
+    fn each_kind_of_row_tells_the_ledger_what_it_means() {
+        let run =
+            runs("Running 3 tests\nSuite cart:\n a is good\n b is good\n3 tests ran, 1 flaky\n 1 left out")
+                .remove(0);
+        let passed = Tally { passed: 2, ..Tally::default() };
+        assert_eq!((run.tally(), run.conclusion.retried), (Tally { skipped: 1, ..passed }, 1));
+        assert_eq!(Vec::from_iter(run.parts.into_parts()), [("cart".into(), Some(passed))]);
+        assert!(runs("Running 3 tests\n2 tests ran")[0].conclusion.cut_short.is_some());
+        assert_eq!(runs("Running 1 test\n1 test ran\nbye\n 1 left out")[0].tally().passed, 1);
+        assert!(runs("A hook broke")[0].shows_failure());
+    }
+}

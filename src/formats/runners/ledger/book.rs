@@ -152,7 +152,8 @@ impl Book {
 
     pub fn conclude(&mut self, mut summary: SeenRun, total: u64) {
         let earlier = self.last_closed(summary.runner, |run| run.standing == Standing::Finished);
-        let is_awaited = |run: &SeenRun| run.planned == Some(total) && run.covered != run.planned;
+        let is_awaited =
+            |run: &SeenRun| run.planned == Some(total) && run.covered.is_some_and(|covered| covered != total);
         let awaited_until =
             earlier.map(|at| &self.closed[at]).filter(|run| is_awaited(run)).map(|run| run.ended_at);
         if self

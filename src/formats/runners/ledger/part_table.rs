@@ -1,8 +1,9 @@
 //! The parts of one run, and the limit on how many are remembered.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::FxHashMap;
 
 use crate::formats::Tally;
 use crate::formats::trace::part_named;
@@ -40,7 +41,7 @@ impl Allowance {
 
 #[derive(Clone, Default)]
 pub struct PartTable {
-    earlier: HashMap<Box<str>, Option<Tally>>,
+    earlier: FxHashMap<Box<str>, Option<Tally>>,
     /// As the runner spells it. Most tests belong to the same part as the one before.
     current: String,
     current_tally: Option<Tally>,
@@ -73,7 +74,7 @@ impl PartTable {
 
     pub fn add(&mut self, name: &str, tally: Option<Tally>, allowance: &Allowance) {
         if allowance.is_spent() {
-            return self.earlier = HashMap::new();
+            return self.earlier = FxHashMap::default();
         }
         let name = &name[name.ceil_char_boundary(name.len().saturating_sub(MAX_NAME_BYTES))..];
         if let Some(known) = self.earlier.get_mut(name) {
