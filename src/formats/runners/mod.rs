@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 
 use self::cues::RunnerSet;
 use self::grammars::{RUNNERS, TAP};
-use self::ledger::Allowance;
+use self::ledger::PartBudget;
 use self::sum::Labelled;
 use self::untangle::{MAX_LABELS, Untangler};
 use super::TestRun;
@@ -41,7 +41,7 @@ pub fn names() -> Vec<&'static str> {
 pub struct Reader {
     pinned: Option<&'static str>,
     command: String,
-    allowance: Allowance,
+    budget: PartBudget,
     /// The streams are read apart, so their order cannot matter.
     streams: [(Lines, Untangler); 2],
 }
@@ -50,9 +50,9 @@ impl Reader {
     /// With a name, only that runner is looked for.
     pub fn new(pinned: Option<&str>) -> Result<Self, String> {
         let pinned = pinned.map(canonical_name).transpose()?;
-        let (enabled, allowance) = (enabled_by(pinned), Allowance::default());
-        let streams = Stream::BOTH.map(|_| (Lines::default(), Untangler::new(enabled, allowance.clone())));
-        Ok(Self { pinned, command: String::new(), allowance, streams })
+        let (enabled, budget) = (enabled_by(pinned), PartBudget::default());
+        let streams = Stream::BOTH.map(|_| (Lines::default(), Untangler::new(enabled, budget.clone())));
+        Ok(Self { pinned, command: String::new(), budget, streams })
     }
 
     /// The command's words, joined by spaces. They can show that a run was a dry one.
@@ -79,7 +79,7 @@ impl Reader {
                 (both.task, both.accounts[stream as usize]) = (task.into(), account);
             });
         }
-        let mut run = sum::sum(labelled, self.pinned, &self.command, !self.allowance.is_spent())?;
+        let mut run = sum::sum(labelled, self.pinned, &self.command, !self.budget.is_spent())?;
         if !read_every_label {
             run.cut_short = Some(format!("more than {MAX_LABELS} tasks printed, and the rest were not read"));
         }

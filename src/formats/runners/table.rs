@@ -107,7 +107,7 @@ impl TableGrammar {
 mod tests {
     use super::*;
     use crate::formats::CaseStatus;
-    use crate::formats::runners::ledger::{Allowance, SeenRun};
+    use crate::formats::runners::ledger::{PartBudget, SeenRun};
     use crate::formats::scan::indented;
 
     const ROWS: &[Row] = &[
@@ -121,7 +121,7 @@ mod tests {
 
     fn runs(text: &str) -> Vec<SeenRun> {
         let mut grammar = TableGrammar { rows: ROWS, ..TableGrammar::default() };
-        let mut ledger = Ledger::new(Allowance::default());
+        let mut ledger = Ledger::new(PartBudget::default());
         for (number, whole) in (1..).zip(text.lines()) {
             let (indent, text) = indented(whole);
             ledger.turn_to(0, &"shop", number, false);

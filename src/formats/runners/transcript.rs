@@ -4,7 +4,7 @@ use super::cues::{RunnerSet, runners_cued_by, runners_cued_by_title};
 use super::grammar::{Grammar, Line};
 use super::grammars::RUNNERS;
 use super::heading::{Heading, HeadingKind};
-use super::ledger::{Allowance, Ledger, SeenRun};
+use super::ledger::{Ledger, PartBudget, SeenRun};
 use crate::formats::scan::indented;
 
 pub struct Transcript {
@@ -42,13 +42,13 @@ pub struct Account {
 }
 
 impl Transcript {
-    pub fn new(enabled: RunnerSet, allowance: Allowance, keeps_blanks: bool) -> Self {
+    pub fn new(enabled: RunnerSet, budget: PartBudget, keeps_blanks: bool) -> Self {
         Self {
             enabled,
             awake: RunnerSet::NONE,
             listeners: Vec::new(),
             grammars: Vec::new(),
-            ledger: Ledger::new(allowance),
+            ledger: Ledger::new(budget),
             lines: 0,
             blanks: 0,
             latest_gap: 0,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::cues::RunnerSet;
 use super::heading::Heading;
 use super::label::{may_drop_blank_lines, split_label, task_name};
-use super::ledger::Allowance;
+use super::ledger::PartBudget;
 use super::stamp::without_stamp;
 use super::transcript::{Account, Transcript};
 
@@ -23,7 +23,7 @@ pub struct Untangler {
 
 struct Shared {
     enabled: RunnerSet,
-    allowance: Allowance,
+    budget: PartBudget,
     unswept: usize,
     is_full: bool,
     lost_a_label: bool,
@@ -45,13 +45,10 @@ struct Branch {
 }
 
 impl Untangler {
-    pub fn new(enabled: RunnerSet, allowance: Allowance) -> Self {
-        let root = Branch::new(Transcript::new(enabled, allowance.clone(), true));
+    pub fn new(enabled: RunnerSet, budget: PartBudget) -> Self {
+        let root = Branch::new(Transcript::new(enabled, budget.clone(), true));
         let (is_full, lost_a_label, on_unended_line) = (false, false, false);
-        Self {
-            root,
-            shared: Shared { enabled, allowance, unswept: 0, is_full, lost_a_label, on_unended_line },
-        }
+        Self { root, shared: Shared { enabled, budget, unswept: 0, is_full, lost_a_label, on_unended_line } }
     }
 
     #[inline]
@@ -163,11 +160,8 @@ impl Branch {
     }
 
     fn add(&mut self, label: &str, shared: &mut Shared) {
-        let branch = Branch::new(Transcript::new(
-            shared.enabled,
-            shared.allowance.clone(),
-            !may_drop_blank_lines(label),
-        ));
+        let branch =
+            Branch::new(Transcript::new(shared.enabled, shared.budget.clone(), !may_drop_blank_lines(label)));
         shared.unswept += 1;
         self.latest = self.inner.len();
         self.positions.insert(label.into(), self.latest);

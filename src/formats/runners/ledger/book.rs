@@ -1,7 +1,7 @@
 //! Keeps a ledger's runs, and decides which of them were only printed by a test of another.
 
 use super::events::{Clue, Conclusion};
-use super::part_table::Allowance;
+use super::part_table::PartBudget;
 use super::seen_run::{SeenRun, Standing};
 use crate::formats::Tally;
 use crate::formats::runners::heading::{Heading, HeadingKind};
@@ -19,21 +19,21 @@ pub struct Book {
     /// How long `closed` was after it was last summed.
     summed: usize,
     headings: Vec<Heading>,
-    allowance: Allowance,
+    budget: PartBudget,
     pub has_swallowed: bool,
     pub echoed: Vec<usize>,
     pub swallowed_since: Option<u64>,
 }
 
 impl Book {
-    pub fn new(allowance: Allowance) -> Self {
+    pub fn new(budget: PartBudget) -> Self {
         let (open, closed, headings, echoed) = Default::default();
         Self {
             open,
             closed,
             summed: 0,
             headings,
-            allowance,
+            budget,
             has_swallowed: false,
             echoed,
             swallowed_since: None,
@@ -75,14 +75,14 @@ impl Book {
     #[inline]
     pub fn enter_part(&mut self, runner: usize, name: &str, is_counted: bool) {
         if let Some(run) = self.open.iter_mut().rfind(|run| run.runner == runner) {
-            run.parts.enter(name, is_counted, &self.allowance);
+            run.parts.enter(name, is_counted, &self.budget);
         }
     }
 
     pub fn add_heading(&mut self, heading: Heading) {
         // A replay is never forgotten altogether.
         let is_first_replay = || heading.is_replayed && !self.headings.iter().rev().any(|h| h.is_replayed);
-        if self.allowance.take(1) || is_first_replay() {
+        if self.budget.take(1) || is_first_replay() {
             self.headings.push(heading);
         }
     }
@@ -98,10 +98,10 @@ impl Book {
     }
 
     pub fn close(&mut self, run: SeenRun) {
-        self.allowance.take(1);
+        self.budget.take(1);
         self.closed.push(run);
         let is_long = self.closed.len() > self.summed + 2 * RECENT;
-        if is_long && self.allowance.is_low() {
+        if is_long && self.budget.is_low() {
             self.sum_older();
         }
     }
@@ -109,14 +109,14 @@ impl Book {
     /// Runs are summed only if the same open runs could swallow them, and the same heading is above them.
     fn sum_older(&mut self) {
         let recent = self.closed.split_off(self.closed.len() - RECENT);
-        let headings = if self.allowance.is_spent() { &[][..] } else { &self.headings };
+        let headings = if self.budget.is_spent() { &[][..] } else { &self.headings };
         let place = |run: &SeenRun| {
             let depth = self.open.iter().filter(|open| open.position() <= run.position()).count();
             (depth, headings.partition_point(|heading| heading.line <= run.position()))
         };
         let mut sums: Vec<SeenRun> = Vec::new();
         for mut run in std::mem::take(&mut self.closed) {
-            run.seal(&self.allowance);
+            run.seal(&self.budget);
             match sums
                 .iter_mut()
                 .rev()
@@ -124,8 +124,8 @@ impl Book {
                 .find(|sum| sum.is_like(&run) && place(sum) == place(&run))
             {
                 Some(sum) => {
-                    sum.absorb(run, &self.allowance);
-                    self.allowance.give_back(1);
+                    sum.absorb(run, &self.budget);
+                    self.budget.give_back(1);
                 }
                 None => sums.push(run),
             }
@@ -193,12 +193,12 @@ impl Book {
             return;
         }
         let later: Vec<_> = self.open.extract_if(.., |run| began_since(run) && !run.has_banner).collect();
-        self.allowance.give_back(1);
+        self.budget.give_back(1);
         let mut run = self.closed.remove(at);
         let mut claim = SeenRun::new(runner, run.name, Standing::Claimed { in_series: false }, run.ended_at);
         claim.conclusion = std::mem::take(&mut run.conclusion);
         if claim.shows_failure() {
-            self.allowance.take(1);
+            self.budget.take(1);
             self.closed.insert(at, claim);
         }
         run.seen += std::mem::take(&mut run.seen_late);
@@ -229,7 +229,7 @@ impl Book {
         let mut echoes = Vec::new();
         for mut run in later {
             if is_inside(&run) && (is_one_run || !run.shows_failure()) {
-                self.allowance.give_back(1);
+                self.budget.give_back(1);
                 echoes.push(run.runner);
                 continue;
             }
@@ -269,7 +269,7 @@ impl Book {
 
     pub fn finish_all(mut self) -> (Vec<SeenRun>, Vec<Heading>) {
         self.closed.append(&mut self.open);
-        self.closed.iter_mut().for_each(|run| run.seal(&self.allowance));
+        self.closed.iter_mut().for_each(|run| run.seal(&self.budget));
         self.closed.sort_by_key(SeenRun::position);
         (self.closed, self.headings)
     }

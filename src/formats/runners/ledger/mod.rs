@@ -10,9 +10,9 @@ mod seen_run;
 
 use self::book::Book;
 pub use self::events::{Backing, Clue, Conclusion, Retraction, RunSoFar};
-pub use self::part_table::Allowance;
 #[cfg(test)]
 pub use self::part_table::MAX_REMEMBERED;
+pub use self::part_table::PartBudget;
 pub use self::seen_run::{SeenRun, Standing};
 use super::heading::{Heading, HeadingKind};
 use crate::formats::Tally;
@@ -190,8 +190,8 @@ impl Ledger {
 
 /// For the transcript.
 impl Ledger {
-    pub(super) fn new(allowance: Allowance) -> Self {
-        let book = Book::new(allowance);
+    pub(super) fn new(budget: PartBudget) -> Self {
+        let book = Book::new(budget);
         Self {
             book,
             runner: 0,

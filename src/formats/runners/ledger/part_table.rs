@@ -15,9 +15,9 @@ pub const MAX_NAME_BYTES: usize = 199;
 
 /// Shared by all the ledgers of one output.
 #[derive(Clone, Default)]
-pub struct Allowance(Arc<AtomicUsize>);
+pub struct PartBudget(Arc<AtomicUsize>);
 
-impl Allowance {
+impl PartBudget {
     /// False if there was no more.
     pub fn take(&self, entries: usize) -> bool {
         !self.is_spent() && self.0.fetch_add(entries, Ordering::Relaxed) + entries <= MAX_REMEMBERED
@@ -49,9 +49,9 @@ pub struct PartTable {
 
 impl PartTable {
     #[inline]
-    pub fn enter(&mut self, name: &str, is_counted: bool, allowance: &Allowance) {
+    pub fn enter(&mut self, name: &str, is_counted: bool, budget: &PartBudget) {
         if self.current != name {
-            self.leave(allowance);
+            self.leave(budget);
             self.current.push_str(name);
             self.current_tally = is_counted.then(Tally::default);
         }
@@ -64,22 +64,22 @@ impl PartTable {
         }
     }
 
-    pub fn leave(&mut self, allowance: &Allowance) {
+    pub fn leave(&mut self, budget: &PartBudget) {
         let mut name = std::mem::take(&mut self.current);
         let tally = self.current_tally.take();
-        self.add(&name, tally, allowance);
+        self.add(&name, tally, budget);
         name.clear();
         self.current = name;
     }
 
-    pub fn add(&mut self, name: &str, tally: Option<Tally>, allowance: &Allowance) {
-        if allowance.is_spent() {
+    pub fn add(&mut self, name: &str, tally: Option<Tally>, budget: &PartBudget) {
+        if budget.is_spent() {
             return self.earlier = FxHashMap::default();
         }
         let name = &name[name.ceil_char_boundary(name.len().saturating_sub(MAX_NAME_BYTES))..];
         if let Some(known) = self.earlier.get_mut(name) {
             tally.into_iter().for_each(|tally| *known.get_or_insert_default() += tally);
-        } else if !name.is_empty() && allowance.take(weight(name)) {
+        } else if !name.is_empty() && budget.take(weight(name)) {
             self.earlier.insert(name.into(), tally);
         }
     }
@@ -92,10 +92,10 @@ impl PartTable {
         self.earlier.is_empty()
     }
 
-    pub fn absorb(&mut self, other: PartTable, allowance: &Allowance) {
+    pub fn absorb(&mut self, other: PartTable, budget: &PartBudget) {
         for (name, tally) in other.earlier {
             if self.earlier.contains_key(&name) {
-                allowance.give_back(weight(&name));
+                budget.give_back(weight(&name));
             }
             let known = self.earlier.entry(name).or_default();
             tally.into_iter().for_each(|tally| *known.get_or_insert_default() += tally);

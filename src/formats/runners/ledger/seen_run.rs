@@ -1,7 +1,7 @@
 //! One run of one runner, as far as the output has shown it.
 
 use super::events::{Clue, Conclusion, RunSoFar};
-use super::part_table::{Allowance, PartTable};
+use super::part_table::{PartBudget, PartTable};
 use crate::formats::Tally;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,17 +112,17 @@ impl SeenRun {
     }
 
     /// Nothing more will be told of it. Its parts keep their counts only if those add up to its summary.
-    pub fn seal(&mut self, allowance: &Allowance) {
+    pub fn seal(&mut self, budget: &PartBudget) {
         if std::mem::replace(&mut self.is_sealed, true) {
             return;
         }
-        self.parts.leave(allowance);
+        self.parts.leave(budget);
         let (seen, tally) = (self.seen, self.tally());
         if (seen.passed, seen.failed) != (tally.passed, tally.failed) || seen.less(tally).total() > 0 {
             self.parts.forget_counts();
         }
         for (name, tally) in std::mem::take(&mut self.conclusion.parts) {
-            self.parts.add(&name, tally, allowance);
+            self.parts.add(&name, tally, budget);
         }
         self.name = self.conclusion.producer.unwrap_or(self.name);
     }
@@ -132,10 +132,10 @@ impl SeenRun {
     }
 
     /// Both are sealed.
-    pub fn absorb(&mut self, other: SeenRun, allowance: &Allowance) {
+    pub fn absorb(&mut self, other: SeenRun, budget: &PartBudget) {
         self.planned = self.planned.filter(|_| self.planned == other.planned);
         self.seen += other.seen;
-        self.parts.absorb(other.parts, allowance);
+        self.parts.absorb(other.parts, budget);
         self.count += other.count;
         self.ended_at = self.ended_at.max(other.ended_at);
         self.conclusion.absorb(other.conclusion);

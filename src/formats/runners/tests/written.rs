@@ -236,7 +236,10 @@ fn a_summary_that_a_test_printed_gives_way_to_the_real_one() {
         ("1 passed", &[SUREFIRE, "Tests run: 5, Failures: 0, Errors: 0, Skipped: 0\n"]),
         ("1 passed", &["2 passed in 0.1s\n1 passed in 0.1s\n"]),
         ("2 passed", &[JEST, &node(5, "pass 5")]),
-        ("1 failed", &[PYTEST_BANNER, "collected 1 item\nResults (1s):\n  1 failed\n= 1 passed in 0.1s =\n"]),
+        (
+            "1 passed, 1 broken",
+            &[PYTEST_BANNER, "collected 1 item\nResults (1s):\n  1 failed\n= 1 passed in 0.1s =\n"],
+        ),
         ("1 passed, 1 failed", &[MOCHA, "  1 failing\n\n  1 passing (1ms)\n"]),
         ("1 passed", &[&"\nrunning 1 test\n".repeat(3), &libtest(1, 0, 0).repeat(3)]),
         ("1 passed", &["\nrunning 1 test\n", &minitest_echoes, &libtest(1, 0, 0)]),
