@@ -85,9 +85,14 @@ impl Footprint {
         }
         let written: HashSet<&Path> =
             trace.accesses.iter().filter(|access| access.was_written).map(|access| &*access.path).collect();
-        let marks =
-            Marker { reading, base, written: &written, marks: BTreeMap::new(), disturbed: Vec::new() }
-                .mark_all(trace)?;
+        let marks = Marker {
+            reading,
+            base,
+            written_in: written.iter().filter_map(|path| path.parent()).collect(),
+            marks: BTreeMap::new(),
+            disturbed: Vec::new(),
+        }
+        .mark_all(trace)?;
         let (mut disturbed, mut rewritten) = (Vec::new(), Vec::new());
         let mut half = |is_own: bool| -> Result<HashedFiles, CannotSkip> {
             let chosen: Vec<String> =
@@ -138,7 +143,8 @@ impl Footprint {
 struct Marker<'a, 't> {
     reading: &'a Reading<'a>,
     base: &'a Identity,
-    written: &'a HashSet<&'t Path>,
+    /// The directories that the run wrote in.
+    written_in: HashSet<&'t Path>,
     marks: BTreeMap<String, Expected<'t>>,
     disturbed: Vec<String>,
 }
@@ -240,8 +246,7 @@ impl<'t> Marker<'_, 't> {
         {
             return true;
         }
-        let is_filled =
-            access.listing.is_some() && self.written.iter().any(|written| written.parent() == Some(path));
+        let is_filled = access.listing.is_some() && self.written_in.contains(path);
         if !access.was_written && !is_filled && !is_in_new_directory {
             return false;
         }

@@ -43,7 +43,7 @@ const BOOKKEEPING: &[(&str, &[&str])] = &[
     ("*.dist-info", &["RECORD", "INSTALLER", "REQUESTED", "direct_url.json", "uv_cache.json", "uv_build.json"]),
 ];
 const VIRTUAL_ENVIRONMENT_BOOKKEEPING: &[&str] = &["pyvenv.cfg", ".lock"];
-const ACTIVATION_SCRIPTS: &[&str] = &["activate", "activate.*", "Activate.ps1"];
+const ACTIVATION_SCRIPTS: &[&str] = &["activate", "activate.*", "activate_this.py", "Activate.ps1"];
 
 const PACKAGE_DIRECTORIES: &[&str] =
     &["node_modules", "bower_components", ".yarn", "site-packages", "dist-packages", "vendor", "Pods"];
