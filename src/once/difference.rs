@@ -1,6 +1,6 @@
 //! How a key differs from one that passed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
 use itertools::Itertools;
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::job::KeyInputs;
 use super::key::Key;
-use super::surroundings::{Surroundings, ToolIdentity};
+use super::surroundings::{Surroundings, ToolIdentity, differing};
 use super::tree::{FileChange, Manifest};
 use crate::evidence::name;
 use crate::spec::Evidence;
@@ -129,13 +129,6 @@ impl fmt::Display for Difference {
             parts.chain(rest.map(|rest| format!("{rest} more like these"))).chain(files).format(", ")
         )
     }
-}
-
-fn differing<'m, V: PartialEq>(
-    old: &'m BTreeMap<String, V>,
-    new: &'m BTreeMap<String, V>,
-) -> impl Iterator<Item = &'m String> {
-    old.keys().merge(new.keys()).dedup().filter(|name| old.get(*name) != new.get(*name))
 }
 
 fn machine_changes(was: &Surroundings, now: &Surroundings) -> Vec<ChangedPart> {

@@ -9,6 +9,7 @@ pub mod variables;
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use self::mentions::{Mentions, command_words};
@@ -28,16 +29,18 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    /// How many kinds of thing differ.
+    /// How many things differ, with each set of files as one.
     pub fn distance_to(&self, other: &Surroundings) -> usize {
         let Surroundings { platform, tools, variables, files, packages } = other;
-        let same = [
-            self.platform == *platform,
-            self.tools == *tools,
-            self.variables == *variables,
-            self.files == *files,
-            self.packages == *packages,
-        ];
-        same.iter().filter(|is_same| !**is_same).count()
+        let same = [self.platform == *platform, self.files == *files, self.packages == *packages];
+        let by_name = differing(&self.tools, tools).count() + differing(&self.variables, variables).count();
+        by_name + same.iter().filter(|is_same| !**is_same).count()
     }
+}
+
+pub fn differing<'m, V: PartialEq>(
+    old: &'m BTreeMap<String, V>,
+    new: &'m BTreeMap<String, V>,
+) -> impl Iterator<Item = &'m String> {
+    old.keys().merge(new.keys()).dedup().filter(|name| old.get(*name) != new.get(*name))
 }
