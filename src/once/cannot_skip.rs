@@ -24,7 +24,7 @@ pub enum CannotSkip {
     #[error("didrun.yaml: {0}")]
     Config(String),
     #[error("`{command}` failed: {cause}")]
-    Probe { command: String, cause: String },
+    CommandFailed { command: String, cause: String },
     #[error("${0} shows that a coverage tool is measuring this run")]
     Coverage(String),
     #[error(

@@ -1,12 +1,12 @@
 //! Which of the results known for a key decides. Pure: it reads and writes nothing.
 
-use super::store::{Details, LocalResult, Record, SharedAnswer};
+use super::store::{LocalResult, PassDetails, Record, SharedAnswer};
 
 #[derive(Debug, PartialEq)]
 pub enum Decision<'a> {
     Nothing,
     /// With its details, if it ran here.
-    Pass(&'a Record, Option<&'a Details>),
+    Pass(&'a Record, Option<&'a PassDetails>),
     PassWithOtherOutputs(&'a Record),
     Failure(&'a Record),
 }
@@ -17,7 +17,7 @@ pub fn decide<'a>(
     shared: Option<&'a SharedAnswer>,
     outputs: &str,
 ) -> Decision<'a> {
-    let mut standing: Vec<(&Record, Option<&Details>)> = Vec::new();
+    let mut standing: Vec<(&Record, Option<&PassDetails>)> = Vec::new();
     standing.extend(
         local
             .filter(|local| !is_superseded(local, shared))
@@ -66,7 +66,7 @@ mod tests {
     fn here(state: State, at: u64, before: Option<&SharedAnswer>) -> LocalResult {
         LocalResult {
             record: Record::sample(state, at),
-            details: Details::default(),
+            details: PassDetails::default(),
             shared_before: before.map(SharedAnswer::sighting),
         }
     }

@@ -8,6 +8,7 @@ mod cannot_skip;
 pub mod clock;
 mod config;
 mod decision;
+mod departure;
 mod difference;
 mod environment;
 mod files;

@@ -13,7 +13,7 @@ const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 const FIRST_EXIT_CHECK: Duration = Duration::from_micros(20);
 
 #[derive(Clone, Copy)]
-pub struct Allowance {
+pub struct AnswerLimits {
     pub time: Duration,
     /// Of each stream.
     pub bytes: u64,
@@ -23,7 +23,7 @@ pub struct Allowance {
 pub struct Question {
     child: Asked,
     streams: [Receiver<io::Result<Vec<u8>>>; 2],
-    allowance: Allowance,
+    limits: AnswerLimits,
     began: Instant,
     cancel: Cancel,
 }
@@ -43,7 +43,7 @@ impl Question {
     pub fn ask(
         command: &mut Command,
         input: Option<Vec<u8>>,
-        allowance: Allowance,
+        limits: AnswerLimits,
         cancel: &Cancel,
     ) -> io::Result<Question> {
         // In a group of its own, a shim can be stopped together with what it started.
@@ -57,10 +57,10 @@ impl Question {
             thread::Builder::new().spawn(move || pipe.write_all(&input)).map_err(no_thread)?;
         }
         let streams = [
-            read_in_background(child.process.stdout.take().expect("stdout is piped"), allowance.bytes)?,
-            read_in_background(child.process.stderr.take().expect("stderr is piped"), allowance.bytes)?,
+            read_in_background(child.process.stdout.take().expect("stdout is piped"), limits.bytes)?,
+            read_in_background(child.process.stderr.take().expect("stderr is piped"), limits.bytes)?,
         ];
-        Ok(Question { child, streams, allowance, began: Instant::now(), cancel: cancel.clone() })
+        Ok(Question { child, streams, limits, began: Instant::now(), cancel: cancel.clone() })
     }
 
     pub fn answer(mut self) -> io::Result<Printed> {
@@ -89,8 +89,8 @@ impl Question {
 
     fn require_time(&self) -> io::Result<()> {
         self.cancel.check().map_err(io::Error::other)?;
-        if self.began.elapsed() > self.allowance.time {
-            return Err(io::Error::other(format!("no answer in {}s", self.allowance.time.as_secs())));
+        if self.began.elapsed() > self.limits.time {
+            return Err(io::Error::other(format!("no answer in {}s", self.limits.time.as_secs())));
         }
         Ok(())
     }

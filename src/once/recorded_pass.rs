@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::clock::{ago, span};
-use super::store::{Details, Record, RunSummary};
+use super::store::{PassDetails, Record, RunSummary};
 use crate::evidence;
 use crate::outcome::{Cause, Check, Outcome};
 use crate::spec::Spec;
@@ -12,7 +12,7 @@ use crate::words::{counted, one_line};
 pub struct RecordedPass {
     pub record: Record,
     /// Absent for a pass from the shared store, since they may quote output.
-    pub details: Option<Details>,
+    pub details: Option<PassDetails>,
     /// The scope that the key covers, if not the whole repository.
     pub scope: Option<String>,
 }
@@ -20,7 +20,7 @@ pub struct RecordedPass {
 impl RecordedPass {
     pub fn replay(self, spec: &Spec) -> Outcome {
         let RunSummary { state, duration_ms, tests, weak, .. } = self.record.summary;
-        let Details { checks, parts } = self.details.unwrap_or_else(|| {
+        let PassDetails { checks, parts } = self.details.unwrap_or_else(|| {
             let baseline = spec.baseline.iter().map(evidence::baseline::name);
             let names = spec.evidence.iter().map(evidence::name).chain(baseline);
             let held = |(name, weak)| Check {
@@ -29,7 +29,7 @@ impl RecordedPass {
                 detail: "it held in the shared pass".into(),
                 weak,
             };
-            Details { checks: names.zip(weak).map(held).collect(), ..Details::default() }
+            PassDetails { checks: names.zip(weak).map(held).collect(), ..PassDetails::default() }
         });
         Outcome {
             command: spec.shown_command(),

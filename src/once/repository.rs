@@ -7,10 +7,11 @@ use std::time::Instant;
 
 use super::assessment::{Assessment, Sharing};
 use super::cancel::Interruptible;
+use super::departure::Departure;
 use super::identity::Identity;
 use super::job::Job;
 use super::recorded_pass::RecordedPass;
-use super::results::{self, Departure, Kept};
+use super::results::{self, Kept};
 use super::store::{JournalEntry, Record, SharedStore};
 use super::working_copy::WorkingCopy;
 use super::{CannotSkip, Difference, Environment, OnceOptions, OnceOutcome, Reason};

@@ -2,33 +2,19 @@
 //! that it depends on. A failure displaces every pass that it may contradict.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use itertools::Itertools;
 
-use super::assessment::Assessment;
-use super::identity::{Identity, created_between};
-use super::job::{Job, KeyInputs};
-use super::named_files::NamedFiles;
-use super::stdin::{self, Inflow};
-use super::store::{Details, JournalEntry, LocalResult, Record, RunSummary, SharedAnswer};
+use super::departure::{Departure, NotKept, mark_pending};
+use super::identity::Identity;
+use super::job::KeyInputs;
+use super::store::{JournalEntry, LocalResult, PassDetails, Record, RunSummary, SharedAnswer};
 use super::traced::Unusable;
-use super::traced_lookup::Attempt;
-use super::tree::Parents;
 use super::working_copy::WorkingCopy;
 use super::{CannotSkip, clock};
 use crate::verdict::Verdict;
 use crate::words::{counted, listed};
-
-/// Past this many, only those that are there now are remembered.
-const MAX_CREATED_PATHS: usize = 20_000;
-
-/// What a run began with.
-pub struct Departure {
-    pub found: Assessment,
-    is_turned_off: bool,
-    parents: Option<Result<Parents, CannotSkip>>,
-}
 
 /// What became of a run's result.
 #[derive(Default)]
@@ -43,106 +29,6 @@ pub struct Kept {
     pub to_share: Vec<Record>,
     /// That of a traced pass.
     pub traced: Option<Arc<Identity>>,
-}
-
-/// Why a result is not kept, in words that follow "not recorded: ".
-struct NotKept(String);
-
-impl From<CannotSkip> for NotKept {
-    fn from(problem: CannotSkip) -> NotKept {
-        NotKept(problem.to_string())
-    }
-}
-
-impl NotKept {
-    fn changed(paths: Vec<String>) -> NotKept {
-        NotKept(format!(
-            "files changed while it ran ({}). If it writes them, list them in .gitignore",
-            listed(paths)
-        ))
-    }
-}
-
-impl Departure {
-    pub fn new(found: Assessment, is_turned_off: bool) -> Departure {
-        Departure { found, is_turned_off, parents: None }
-    }
-
-    /// Gives the time to wait before the run, so that any edit during it is sure to show.
-    pub fn prepare(&mut self, copy: &WorkingCopy, may_hide_a_pass: bool) -> Duration {
-        let Assessment { job, identity, inflow, traced, .. } = &self.found;
-        if !self.is_turned_off {
-            copy.local.note_job(job);
-        }
-        if inflow.is_none() {
-            return Duration::ZERO;
-        }
-        let with_pass = self.attempts().filter(|attempt| attempt.has_pass).map(|attempt| &attempt.identity);
-        identity
-            .iter()
-            .filter(|_| may_hide_a_pass)
-            .chain(with_pass)
-            .for_each(|identity| mark_pending(copy, job, identity));
-        self.parents = identity.as_ref().map(|identity| identity.survey.parents(&copy.tree));
-        let surveyed = identity.as_ref().or(traced.as_ref().map(|traced| &traced.base));
-        surveyed.map_or(Duration::ZERO, |identity| identity.survey.files.sources.time_to_settle())
-    }
-
-    fn attempts(&self) -> impl Iterator<Item = &Attempt> {
-        self.found.traced.iter().flat_map(|traced| &traced.tried)
-    }
-
-    /// What the shared store held under the key of `identity` before the run, if it was asked.
-    fn shared_answer(&self, identity: &Identity) -> Option<&SharedAnswer> {
-        let own = self.found.identity.iter().map(|own| (own, &self.found.shared));
-        let mut asked = own.chain(self.attempts().map(|attempt| (&attempt.identity, &attempt.shared)));
-        asked.find(|(other, _)| other.shared_hash == identity.shared_hash)?.1.answer.as_ref()
-    }
-
-    /// What the check depends on now. It learns which files the run made.
-    fn look_again(&mut self, copy: &WorkingCopy, ended: Instant) -> Result<Identity, CannotSkip> {
-        let Assessment { job, identity, habits, .. } = &mut self.found;
-        if let Some(before) = identity {
-            let now = NamedFiles::find(job, &copy.tree, &copy.environment.cwd)?;
-            if habits.created.len() > MAX_CREATED_PATHS {
-                habits.created.retain(|path| {
-                    now.covered.contains(path.as_bytes()) || now.outside.contains(path.as_bytes())
-                });
-            }
-            habits.created.extend(created_between(&before.paths, &now));
-            copy.local.note_habits(job, habits);
-        }
-        copy.identify(job, &habits.created, Some(ended))
-    }
-
-    /// Fails if the result belongs to neither version of the sources.
-    fn require_same_sources(
-        &self,
-        copy: &WorkingCopy,
-        before: &Identity,
-        after: &Identity,
-    ) -> Result<(), NotKept> {
-        let mut disturbed = after.sources_disturbed_since(before, &self.found.habits.created);
-        if let Some(parents) = self.parents.clone() {
-            disturbed.extend(after.survey.parents(&copy.tree)?.moved_since(&parents?));
-        }
-        if disturbed.is_empty() { Ok(()) } else { Err(NotKept::changed(disturbed)) }
-    }
-
-    /// Fails if the pass proves less than a skip would claim.
-    fn require_whole_run(&self, verdict: &Verdict) -> Result<(), NotKept> {
-        if verdict.is_replayed() {
-            let names = listed(&verdict.outcome.replayed);
-            return Err(NotKept(format!("another tool replayed a result from its cache ({names})")));
-        }
-        if verdict.left_behind {
-            return Err(NotKept("it left a process that still holds its output, and may yet fail".into()));
-        }
-        if self.found.inflow == Some(Inflow::Idle) && stdin::inflow()? != Inflow::Idle {
-            return Err(CannotSkip::StreamedInput.into());
-        }
-        Ok(())
-    }
 }
 
 pub fn keep(copy: &WorkingCopy, departure: &mut Departure, verdict: &Verdict, ended: Instant) -> Kept {
@@ -312,7 +198,7 @@ impl Recorder<'_> {
         for key in identity.hashes() {
             self.copy.local.put_result(LocalResult {
                 record: Record { key: key.clone(), ..record.clone() },
-                details: Details { checks: outcome.checks.clone(), parts: outcome.parts.clone() },
+                details: PassDetails { checks: outcome.checks.clone(), parts: outcome.parts.clone() },
                 shared_before: self.departure.shared_answer(identity).map(SharedAnswer::sighting),
             })?;
         }
@@ -334,9 +220,4 @@ impl Recorder<'_> {
             if self.summary.tests.is_some() { counted(now as u64, "test") } else { format!("count {now}") };
         Some(format!("{count}, down from {was}"))
     }
-}
-
-/// A store that cannot take a mark cannot note a skip either.
-fn mark_pending(copy: &WorkingCopy, job: &Job, identity: &Identity) {
-    identity.hashes().for_each(|key| _ = copy.local.mark_pending(key, job));
 }

@@ -25,6 +25,8 @@ pub struct Trace {
     pub blind_spots: Vec<String>,
     /// What cannot work under a tracer and was tried, each as a clause. The result may differ from a bare run's.
     pub hindrances: Vec<String>,
+    /// The old and new paths of directories that the tree renamed and had not made. What was in them is then read under other paths.
+    pub moved_directories: Vec<OsText>,
 }
 
 impl Trace {

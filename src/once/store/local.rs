@@ -52,7 +52,7 @@ pub struct LocalStore {
 pub struct LocalResult {
     pub record: Record,
     #[serde(flatten)]
-    pub details: Details,
+    pub details: PassDetails,
     /// Absent if no shared store was in use, or it did not answer.
     pub shared_before: Option<Sighting>,
 }
@@ -60,7 +60,7 @@ pub struct LocalResult {
 /// What a skip replays, and must not be shared.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Details {
+pub struct PassDetails {
     pub checks: Vec<Check>,
     pub parts: Parts,
 }

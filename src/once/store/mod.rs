@@ -13,6 +13,6 @@ mod settings;
 mod shared;
 
 pub use journal::JournalEntry;
-pub use local::{Details, Habits, LocalResult, LocalStore, PastPass};
+pub use local::{Habits, LocalResult, LocalStore, PassDetails, PastPass};
 pub use record::{Record, RunSummary};
 pub use shared::{SharedAnswer, SharedLookup, SharedStore};

@@ -22,10 +22,10 @@ const LOOPBACK: &str = "localhost,127.0.0.0/8,::1";
 pub struct Remote {
     client: HttpClient,
     base: Url,
-    access: Access,
+    access: Credential,
 }
 
-enum Access {
+enum Credential {
     Anonymous,
     Bearer(String),
     Signed(Bucket),
@@ -37,11 +37,12 @@ impl Remote {
         let (base, access) = match url.scheme() {
             "s3" => {
                 let bucket = Bucket::new(environment)?;
-                (bucket.locate(&url, environment)?, Access::Signed(bucket))
+                (bucket.locate(&url, environment)?, Credential::Signed(bucket))
             }
-            "http" | "https" => {
-                (url, credential(environment, "DIDRUN_TOKEN")?.map_or(Access::Anonymous, Access::Bearer))
-            }
+            "http" | "https" => (
+                url,
+                credential(environment, "DIDRUN_TOKEN")?.map_or(Credential::Anonymous, Credential::Bearer),
+            ),
             other => {
                 return Err(bad(format!(
                     "DIDRUN_BACKEND takes a directory, s3:// or https://, not {other}://"
@@ -78,11 +79,11 @@ impl Remote {
         if method == Method::PUT {
             request = request.header(CONTENT_TYPE, "application/json");
         }
-        if let Access::Bearer(token) = &self.access {
+        if let Credential::Bearer(token) = &self.access {
             request = request.header(AUTHORIZATION, format!("Bearer {token}"));
         }
         let mut request = request.body(body.into()).map_err(|error| bad(error.to_string()))?;
-        if let Access::Signed(bucket) = &self.access {
+        if let Credential::Signed(bucket) = &self.access {
             bucket.sign(&mut request);
         }
         // A cache on the way could answer with a pass that a failure has since replaced.
@@ -93,14 +94,14 @@ impl Remote {
 
     fn require_success(&self, response: &HttpResponse) -> Result<(), CannotSkip> {
         let status = response.status();
-        if let Access::Signed(bucket) = &self.access
+        if let Credential::Signed(bucket) = &self.access
             && let Some(problem) = bucket.wrong_region(response.headers()).filter(|_| !status.is_success())
         {
             return Err(problem);
         }
         match (status, &self.access) {
             _ if status.is_success() => Ok(()),
-            (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, Access::Anonymous) => {
+            (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, Credential::Anonymous) => {
                 Err(CannotSkip::Refused(format!("a request with no credential ({status}); set DIDRUN_TOKEN")))
             }
             (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => {

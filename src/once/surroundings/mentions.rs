@@ -1,6 +1,6 @@
-//! Finds the variables and programs that files name. What a file names is cached by its hash.
+//! Finds the variables and programs that files name.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -15,16 +15,10 @@ use serde::{Deserialize, Serialize};
 use super::variables::is_word_byte;
 use crate::file_status::{Kind, Status};
 use crate::once::files::{READ_BYTES, read_chunks};
-use crate::once::parallel::for_each_batch;
-use crate::once::tree::{FileEntry, HashedFiles, WorkTree, on_disk, unreadable};
+use crate::once::tree::{FileEntry, WorkTree, on_disk, unreadable};
 use crate::once::wildcard::is_listed;
 use crate::once::{Cancel, CannotSkip};
 
-/// The number changes whenever what is found in a file does.
-const CACHE_NAME: &str = "mentions-1";
-const FILES_PER_BATCH: usize = 32;
-/// Past this many, the words that earlier shells asked for are forgotten.
-const MAX_REMEMBERED_WORDS: usize = 4096;
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 /// A file with no extension and no execute bit is taken for a script up to this size.
 const MAX_UNMARKED_SCRIPT_BYTES: u64 = 8 << 10;
@@ -62,81 +56,14 @@ pub struct Mentions {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Syntax {
+pub enum SourceKind {
     Script,
     PackageJson,
     Code,
     Other,
 }
 
-/// The cache's first line. After it, each file has a line: its fingerprint, then its mentions if it has any.
-#[derive(Default, Serialize, Deserialize)]
-struct CacheHeader {
-    digest: String,
-    looked_for: BTreeSet<String>,
-    found: Mentions,
-}
-
-const FINGERPRINT_BYTES: usize = 24;
-
 impl Mentions {
-    pub fn in_sources(
-        tree: &WorkTree,
-        sources: &HashedFiles,
-        wanted: &BTreeSet<String>,
-    ) -> Result<Mentions, CannotSkip> {
-        let cache = tree.cache_file(CACHE_NAME);
-        let cached = cache.read();
-        let mut lines = cached.lines();
-        let header = lines.next().and_then(|line| serde_json::from_slice(line).ok());
-        let CacheHeader { digest, mut looked_for, found } = header.unwrap_or_default();
-        let is_enough = wanted.is_subset(&looked_for);
-        if is_enough && digest == sources.digest {
-            return Ok(found);
-        }
-        let known: HashMap<_, _> = lines
-            .take_while(|_| is_enough)
-            .filter_map(|line| line.split_at_checked(FINGERPRINT_BYTES))
-            .collect();
-        if !is_enough && looked_for.len() > MAX_REMEMBERED_WORDS {
-            looked_for.clear();
-        }
-        looked_for.extend(wanted.iter().cloned());
-
-        let vocabulary = Vocabulary::new(&looked_for);
-        let files = sources.entries.iter().filter(|entry| entry.status.is_file());
-        let mut files = files.map(|entry| (entry, Vec::new())).collect::<Vec<_>>();
-        for_each_batch(&mut files, FILES_PER_BATCH, tree.cancel(), |batch| {
-            let mut buffer = Vec::new();
-            batch.iter_mut().try_for_each(|(entry, line)| {
-                line.extend(fingerprint(entry));
-                match known.get(&line[..]) {
-                    Some(mentions) => line.extend(*mentions),
-                    None => vocabulary.search(&tree.root, entry, &mut buffer, tree.cancel())?.append_to(line),
-                }
-                Ok(())
-            })
-        })?;
-
-        let mut found = Mentions::default();
-        for text in files
-            .iter()
-            .map(|(_, line)| &line[FINGERPRINT_BYTES..])
-            .filter(|text| !text.is_empty())
-            .collect::<HashSet<_>>()
-        {
-            found.add(
-                serde_json::from_slice(text)
-                    .map_err(|_| CannotSkip::Corrupt("the cache of what files name"))?,
-            );
-        }
-        let header = CacheHeader { digest: sources.digest.clone(), looked_for, found };
-        let mut content = serde_json::to_vec(&header).expect("the header is plain data");
-        files.iter().for_each(|(_, line)| content.extend(b"\n".iter().chain(line)));
-        cache.write(content);
-        Ok(header.found)
-    }
-
     /// For a few files, with no cache.
     pub fn in_files<'e>(
         tree: &WorkTree,
@@ -162,12 +89,6 @@ impl Mentions {
         self.words.extend(other.words);
         self.programs.extend(other.programs);
     }
-
-    fn append_to(&self, line: &mut Vec<u8>) {
-        if !self.words.is_empty() || !self.programs.is_empty() {
-            serde_json::to_writer(line, self).expect("mentions are plain data");
-        }
-    }
 }
 
 /// What may be a program or a file in a shell line, less the options and the files that it redirects to.
@@ -188,14 +109,14 @@ pub fn command_words(line: &[u8]) -> impl Iterator<Item = &str> {
 }
 
 /// The words to look for, arranged so that most others are passed over at their first byte.
-struct Vocabulary<'a> {
+pub struct Vocabulary<'a> {
     by_start_and_length: BTreeMap<(u8, usize), Vec<&'a String>>,
     /// For each first byte, a bit for each length, modulo 64.
     lengths: [u64; 256],
 }
 
 impl<'a> Vocabulary<'a> {
-    fn new(words: &'a BTreeSet<String>) -> Vocabulary<'a> {
+    pub fn new(words: &'a BTreeSet<String>) -> Vocabulary<'a> {
         let mut vocabulary = Vocabulary { by_start_and_length: BTreeMap::new(), lengths: [0; 256] };
         for word in words {
             let Some(&first) = word.as_bytes().first() else { continue };
@@ -224,7 +145,7 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
-    fn search(
+    pub fn search(
         &self,
         root: &Path,
         entry: &FileEntry,
@@ -234,7 +155,7 @@ impl<'a> Vocabulary<'a> {
         let path = on_disk(root, &entry.path);
         buffer.resize(READ_BYTES, 0);
         let mut search = || {
-            let found = self.search_text(File::open(&path)?, Syntax::of(entry), buffer, cancel)?;
+            let found = self.search_text(File::open(&path)?, SourceKind::of(entry), buffer, cancel)?;
             // Otherwise what was found would be cached under the hash of other content.
             match Status::of_target(&path)? == entry.status {
                 true => Ok(found),
@@ -247,13 +168,13 @@ impl<'a> Vocabulary<'a> {
     fn search_text(
         &self,
         file: impl Read,
-        syntax: Syntax,
+        syntax: SourceKind,
         buffer: &mut [u8],
         cancel: &Cancel,
     ) -> io::Result<Mentions> {
         let (mut found, mut text) = (Mentions::default(), Vec::new());
         let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-        let is_kept_whole = matches!(syntax, Syntax::Script | Syntax::PackageJson);
+        let is_kept_whole = matches!(syntax, SourceKind::Script | SourceKind::PackageJson);
         let chunk_bytes = buffer.len();
         read_chunks(decoded, buffer, cancel, |chunk| {
             text.extend_from_slice(chunk);
@@ -275,8 +196,8 @@ impl<'a> Vocabulary<'a> {
 static WORD_BYTES: LazyLock<[bool; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| is_word_byte(byte as u8)));
 
-impl Syntax {
-    fn of(entry: &FileEntry) -> Syntax {
+impl SourceKind {
+    pub fn of(entry: &FileEntry) -> SourceKind {
         let (name, size) = (entry.name(), entry.status.size);
         let is_script = || match name.contains(&b'.') {
             _ if is_listed(SCRIPTS, name) => true,
@@ -286,11 +207,13 @@ impl Syntax {
             false => entry.status.kind == Kind::Executable || size <= MAX_UNMARKED_SCRIPT_BYTES,
         };
         match name.rsplit_once_str(".") {
-            Some((_, extension)) if CODE.iter().any(|known| known.as_bytes() == extension) => Syntax::Code,
-            _ if size > MAX_SCRIPT_BYTES => Syntax::Other,
-            _ if name == b"package.json" => Syntax::PackageJson,
-            _ if is_script() => Syntax::Script,
-            _ => Syntax::Other,
+            Some((_, extension)) if CODE.iter().any(|known| known.as_bytes() == extension) => {
+                SourceKind::Code
+            }
+            _ if size > MAX_SCRIPT_BYTES => SourceKind::Other,
+            _ if name == b"package.json" => SourceKind::PackageJson,
+            _ if is_script() => SourceKind::Script,
+            _ => SourceKind::Other,
         }
     }
 
@@ -301,7 +224,7 @@ impl Syntax {
             scripts: BTreeMap<String, String>,
         }
         match self {
-            Syntax::Script if !text.contains(&0) => {
+            SourceKind::Script if !text.contains(&0) => {
                 let is_comment =
                     |line: &&[u8]| line.trim_ascii_start().starts_with(b"#") && !line.starts_with(b"#!");
                 text.lines()
@@ -310,28 +233,22 @@ impl Syntax {
                     .map(String::from)
                     .collect()
             }
-            Syntax::PackageJson => match serde_json::from_slice::<PackageJson>(text) {
+            SourceKind::PackageJson => match serde_json::from_slice::<PackageJson>(text) {
                 Ok(package) => package
                     .scripts
                     .values()
                     .flat_map(|line| command_words(line.as_bytes()))
                     .map(String::from)
                     .collect(),
-                Err(_) => Syntax::Script.programs_in(text),
+                Err(_) => SourceKind::Script.programs_in(text),
             },
-            Syntax::Code => STARTS_A_PROGRAM
+            SourceKind::Code => STARTS_A_PROGRAM
                 .captures_iter(text)
                 .map(|found| found[1].to_str_lossy().into_owned())
                 .collect(),
-            Syntax::Script | Syntax::Other => Vec::new(),
+            SourceKind::Script | SourceKind::Other => Vec::new(),
         }
     }
-}
-
-/// One content is read differently under different names.
-fn fingerprint(entry: &FileEntry) -> [u8; FINGERPRINT_BYTES] {
-    let hash = entry.hash.expect("every entry of a set is hashed").to_hex();
-    std::array::from_fn(|at| if at == 0 { b'0' + Syntax::of(entry) as u8 } else { hash.as_bytes()[at] })
 }
 
 #[cfg(test)]
@@ -340,7 +257,7 @@ mod tests {
 
     use super::*;
 
-    fn search(text: &[u8], syntax: Syntax, chunk_bytes: usize) -> Mentions {
+    fn search(text: &[u8], syntax: SourceKind, chunk_bytes: usize) -> Mentions {
         let words = ["A", "AB", "A_"].map(String::from).into();
         Vocabulary::new(&words)
             .search_text(text, syntax, &mut vec![0; chunk_bytes], &Cancel::default())
@@ -351,19 +268,19 @@ mod tests {
     fn programs_are_found_in_each_syntax() {
         let programs = |syntax, text: &str| search(text.as_bytes(), syntax, 16).programs.iter().join(" ");
         let script = "#!/bin/sh\n# not this\n\t@-lint --fix >out.log && ${TOOL:-jq} | target/app 2\r\n";
-        assert_eq!(programs(Syntax::Script, script), "/bin/sh TOOL jq lint target/app");
+        assert_eq!(programs(SourceKind::Script, script), "/bin/sh TOOL jq lint target/app");
         assert_eq!(
-            programs(Syntax::PackageJson, "\u{feff}{\"name\":\"x\",\"scripts\":{\"a\":\"jq\\nyq\"}}"),
+            programs(SourceKind::PackageJson, "\u{feff}{\"name\":\"x\",\"scripts\":{\"a\":\"jq\\nyq\"}}"),
             "jq yq"
         );
         let code = "execSync('jq .'); subprocess.run(\n  [\"yq\"]); Command::new(\"xq\"); print('no')";
-        assert_eq!(programs(Syntax::Code, code), "jq xq yq");
+        assert_eq!(programs(SourceKind::Code, code), "jq xq yq");
     }
 
     #[test]
     fn a_word_is_found_in_utf16() {
         let text: Vec<u8> = "\u{feff}$env:AB".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(Vec::from_iter(search(&text, Syntax::Script, 64).words), ["AB"]);
+        assert_eq!(Vec::from_iter(search(&text, SourceKind::Script, 64).words), ["AB"]);
     }
 
     proptest! {
@@ -373,7 +290,7 @@ mod tests {
         fn whole_words_are_found_wherever_the_text_is_cut(text in "(xA |x{0,40}B\n| ){0,60}[AB_ $]{0,12}", chunk_bytes in 1..700usize) {
             let expected: BTreeSet<_> =
                 text.split([' ', '$', '\n']).filter(|word| ["A", "AB", "A_"].contains(word)).map(String::from).collect();
-            prop_assert_eq!(search(text.as_bytes(), Syntax::Other, chunk_bytes).words, expected);
+            prop_assert_eq!(search(text.as_bytes(), SourceKind::Other, chunk_bytes).words, expected);
         }
     }
 }

@@ -1,6 +1,9 @@
 //! What a pass depends on beyond the repository's sources. It is a readable record first and a hash second,
 //! so that a miss can be named. It stays in this clone: a shared store sees only the hash of a whole key.
 
+mod contents;
+mod locate;
+mod mention_cache;
 mod mentions;
 mod platform;
 mod runtimes;
@@ -12,9 +15,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+pub use self::contents::ToolIdentity;
 pub use self::mentions::{Mentions, command_words};
 pub use self::platform::platform;
-pub use self::tools::{FoundTools, ToolIdentity, Toolbox};
+pub use self::tools::{FoundTools, Toolbox};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Surroundings {

@@ -1,35 +1,27 @@
 //! Identifies programs by what they are, not where they are, so that two machines with one set-up agree: a
 //! runtime by its version, and any other program by its content.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bstr::ByteSlice;
 use bytes::Bytes;
-use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
-use super::runtimes::*;
-use crate::file_status::Status;
-use crate::once::question::{Allowance, Printed, Question};
-use crate::once::tree::{FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree, slashed};
+use super::contents::{ToolIdentity, hash_programs, settings};
+use super::locate::{
+    Located, interpreter, languages, locate, locate_runtime, locate_words, owned, program_name,
+};
+use super::runtimes::{
+    ENVIRONMENT_MANAGERS, PACKAGES_MARK, RUNTIMES, Runtime, UNSET_WHILE_ASKING, WHILE_ASKING,
+};
+use crate::once::question::{AnswerLimits, Printed, Question};
+use crate::once::tree::{HashedFiles, RepositoryFiles, Role, WorkTree, slashed};
 use crate::once::{CannotSkip, Environment};
 
-const PROBE_ALLOWANCE: Allowance = Allowance { time: Duration::from_secs(10), bytes: 16 << 20 };
-/// For more names than this, reading the directories of PATH is cheaper than trying each name in each.
-const NAMES_WORTH_A_LISTING: usize = 48;
-const SHEBANG_BYTES: u64 = 256;
+const INQUIRY_LIMITS: AnswerLimits = AnswerLimits { time: Duration::from_secs(10), bytes: 16 << 20 };
 const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["/bin/sh", "-c"] };
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct ToolIdentity {
-    /// To show. The digest decides.
-    pub version: Option<String>,
-    pub digest: String,
-}
 
 #[derive(Clone, Default)]
 pub struct FoundTools {
@@ -42,22 +34,14 @@ pub struct FoundTools {
 }
 
 /// A program and its arguments.
-type Probe = (PathBuf, Vec<String>);
+type Inquiry = (PathBuf, Vec<String>);
 
 /// Asks each program once, and all of them side by side.
 #[derive(Default)]
 pub struct Toolbox {
-    asked: HashMap<Probe, Question>,
-    answered: HashMap<Probe, Printed>,
+    asked: HashMap<Inquiry, Question>,
+    answered: HashMap<Inquiry, Printed>,
     packages: HashMap<PathBuf, HashedFiles>,
-}
-
-/// A program that was found, under the name that it is shown by.
-struct Located {
-    label: String,
-    path: PathBuf,
-    /// For a runtime.
-    arguments: Option<Vec<String>>,
 }
 
 impl Toolbox {
@@ -118,13 +102,13 @@ impl Toolbox {
         environment: &Environment,
         lines: &[String],
     ) -> Result<BTreeMap<String, String>, CannotSkip> {
-        let probe = |line: &String| (PathBuf::from(SHELL[0]), vec![SHELL[1].into(), line.clone()]);
-        lines.iter().try_for_each(|line| self.ask(tree, environment, &probe(line)))?;
+        let inquiry = |line: &String| (PathBuf::from(SHELL[0]), vec![SHELL[1].into(), line.clone()]);
+        lines.iter().try_for_each(|line| self.ask(tree, environment, &inquiry(line)))?;
         let mut outputs = BTreeMap::new();
         for line in lines {
-            let Printed { status, stdout, stderr } = self.answer(tree, environment, probe(line))?;
+            let Printed { status, stdout, stderr } = self.answer(tree, environment, inquiry(line))?;
             if !status.success() {
-                return Err(CannotSkip::Probe { command: line.clone(), cause: status.to_string() });
+                return Err(CannotSkip::CommandFailed { command: line.clone(), cause: status.to_string() });
             }
             outputs.insert(
                 line.clone(),
@@ -164,20 +148,20 @@ impl Toolbox {
         }
         by_version
             .iter()
-            .map(|(_, probe)| probe)
+            .map(|(_, inquiry)| inquiry)
             .chain(&managers)
-            .try_for_each(|probe| self.ask(tree, environment, probe))?;
+            .try_for_each(|inquiry| self.ask(tree, environment, inquiry))?;
         found.identities.extend(hash_programs(tree, by_content)?);
 
         let mut directories = Vec::new();
-        for (label, probe) in by_version {
-            let (identity, packages) = self.version(tree, environment, probe)?;
+        for (label, inquiry) in by_version {
+            let (identity, packages) = self.version(tree, environment, inquiry)?;
             found.identities.insert(label, identity);
             directories.extend(packages);
         }
-        for probe in managers {
+        for inquiry in managers {
             // It prints nothing if there is no environment yet.
-            let printed = self.answer(tree, environment, probe)?;
+            let printed = self.answer(tree, environment, inquiry)?;
             directories
                 .extend(printed.stdout.lines().next_back().map(|line| line.to_path_lossy().into_owned()));
         }
@@ -197,11 +181,11 @@ impl Toolbox {
         &mut self,
         tree: &WorkTree,
         environment: &Environment,
-        probe: Probe,
+        inquiry: Inquiry,
     ) -> Result<(ToolIdentity, Vec<PathBuf>), CannotSkip> {
-        let Printed { status, stdout, stderr } = self.answer(tree, environment, probe.clone())?;
+        let Printed { status, stdout, stderr } = self.answer(tree, environment, inquiry.clone())?;
         if status.code().is_none() {
-            return Err(probe_failed(&probe, io::Error::other(status.to_string())));
+            return Err(inquiry_failed(&inquiry, io::Error::other(status.to_string())));
         }
         // A shim with no version to pick fails, as it would for the command. Warnings on stderr come and go.
         let text = if stdout.is_empty() && status.success() { stderr } else { stdout };
@@ -212,8 +196,8 @@ impl Toolbox {
             packages.iter().map(|line| line[PACKAGES_MARK.len()..].to_path_lossy().into_owned()).collect();
         let version = first_version(&text);
         // A wrapper may pass on nothing but the usual question.
-        if version.is_none() && probe.1.len() > 1 && !probe.1[0].starts_with('+') {
-            return self.version(tree, environment, (probe.0, vec!["--version".into()]));
+        if version.is_none() && inquiry.1.len() > 1 && !inquiry.1[0].starts_with('+') {
+            return self.version(tree, environment, (inquiry.0, vec!["--version".into()]));
         }
         Ok((ToolIdentity { version, digest: blake3::hash(text.as_bytes()).to_string() }, packages))
     }
@@ -229,19 +213,24 @@ impl Toolbox {
         Ok(&self.packages[directory])
     }
 
-    fn ask(&mut self, tree: &WorkTree, environment: &Environment, probe: &Probe) -> Result<(), CannotSkip> {
-        if self.asked.contains_key(probe) || self.answered.contains_key(probe) {
+    fn ask(
+        &mut self,
+        tree: &WorkTree,
+        environment: &Environment,
+        inquiry: &Inquiry,
+    ) -> Result<(), CannotSkip> {
+        if self.asked.contains_key(inquiry) || self.answered.contains_key(inquiry) {
             return Ok(());
         }
-        let mut command = environment.command(&probe.0);
-        if probe.0 == Path::new(SHELL[0]) {
+        let mut command = environment.command(&inquiry.0);
+        if inquiry.0 == Path::new(SHELL[0]) {
             command.current_dir(&tree.root);
         } else {
             UNSET_WHILE_ASKING.iter().for_each(|name| _ = command.env_remove(name));
         }
-        command.args(&probe.1).envs(WHILE_ASKING.iter().copied());
-        let question = Question::ask(&mut command, None, PROBE_ALLOWANCE, tree.cancel());
-        self.asked.insert(probe.clone(), question.map_err(|error| probe_failed(probe, error))?);
+        command.args(&inquiry.1).envs(WHILE_ASKING.iter().copied());
+        let question = Question::ask(&mut command, None, INQUIRY_LIMITS, tree.cancel());
+        self.asked.insert(inquiry.clone(), question.map_err(|error| inquiry_failed(inquiry, error))?);
         Ok(())
     }
 
@@ -249,14 +238,14 @@ impl Toolbox {
         &mut self,
         tree: &WorkTree,
         environment: &Environment,
-        probe: Probe,
+        inquiry: Inquiry,
     ) -> Result<&Printed, CannotSkip> {
-        self.ask(tree, environment, &probe)?;
-        if let Some(question) = self.asked.remove(&probe) {
+        self.ask(tree, environment, &inquiry)?;
+        if let Some(question) = self.asked.remove(&inquiry) {
             self.answered
-                .insert(probe.clone(), question.answer().map_err(|error| probe_failed(&probe, error))?);
+                .insert(inquiry.clone(), question.answer().map_err(|error| inquiry_failed(&inquiry, error))?);
         }
-        Ok(&self.answered[&probe])
+        Ok(&self.answered[&inquiry])
     }
 }
 
@@ -274,161 +263,18 @@ impl FoundTools {
     }
 }
 
-fn languages(sources: &HashedFiles) -> Vec<&'static Runtime> {
-    // A source counts by its name if that is a marker, and else by its extension.
-    let markers: FxHashSet<&[u8]> =
-        RUNTIMES.iter().flat_map(|runtime| runtime.markers).map(|name| name.as_bytes()).collect();
-    let signs = sources.entries.iter().map(FileEntry::name).filter_map(|name| match markers.contains(name) {
-        true => Some(name),
-        false => Some(&name[name.iter().rposition(|byte| *byte == b'.')? + 1..]),
-    });
-    let signs: FxHashSet<&[u8]> = signs.collect();
-    let is_used = |runtime: &&Runtime| {
-        runtime.extensions.iter().chain(runtime.markers).any(|sign| signs.contains(sign.as_bytes()))
-    };
-    RUNTIMES.iter().copied().filter(is_used).collect()
-}
-
-fn locate(label: &str, path: Option<PathBuf>) -> Option<Located> {
-    let path = path?;
-    let arguments = Runtime::called(&program_name(&path)).map(|runtime| owned(runtime.arguments));
-    Some(Located { label: label.into(), path, arguments })
-}
-
-fn locate_runtime(runtime: &'static Runtime, environment: &Environment) -> impl Iterator<Item = Located> {
-    let at_home = runtime.home.and_then(|variable| {
-        let program = Path::new(environment.var(variable)?).join("bin").join(runtime.programs[0]);
-        locate(&format!("{} of ${variable}", runtime.programs[0]), environment.find_program(program))
-    });
-    runtime.usual_names().filter_map(|name| locate(name, environment.find_program(name))).chain(at_home)
-}
-
-fn locate_words(words: &BTreeSet<String>, tree: &WorkTree, environment: &Environment) -> Vec<Located> {
-    let on_path = (words.len() > NAMES_WORTH_A_LISTING).then(|| names_on_path(environment)).flatten();
-    let find = |word: &String| match word.strip_prefix('+') {
-        // As in `cargo +nightly test`.
-        Some(toolchain) if words.contains("cargo") && toolchain.starts_with(char::is_alphanumeric) => {
-            let arguments = Some([word.clone()].into_iter().chain(owned(RUSTC.arguments)).collect());
-            Some(Located {
-                label: format!("rustc {word}"),
-                path: environment.find_program("rustc")?,
-                arguments,
-            })
-        }
-        // A script is not always started where the command is, and a path may be data: nothing here is run.
-        _ if word.contains('/') => {
-            let path =
-                environment.find_program(word).or_else(|| environment.find_program(tree.root.join(word)))?;
-            Some(Located { label: word.clone(), path, arguments: None })
-        }
-        _ if on_path.as_ref().is_some_and(|names| !names.contains(&word.to_ascii_lowercase())) => None,
-        _ => locate(word, environment.find_program(word)),
-    };
-    words.iter().filter_map(find).collect()
-}
-
-/// In lower case, with and without their extensions. `None` if some directory cannot be listed.
-fn names_on_path(environment: &Environment) -> Option<HashSet<String>> {
-    let mut names = HashSet::new();
-    for directory in environment.search_path().into_iter().filter(|directory| directory.is_dir()) {
-        for child in fs::read_dir(directory).ok()? {
-            let name = child.ok()?.file_name().to_string_lossy().to_ascii_lowercase();
-            names.extend(name.rsplit_once('.').map(|(stem, _)| stem.to_owned()));
-            names.insert(name);
-        }
-    }
-    Some(names)
-}
-
-/// The user's files that decide what `program` does, each with its label.
-fn settings(program: &Path, environment: &Environment) -> Vec<(String, PathBuf)> {
-    let Some(home) = environment.var("HOME").or(environment.var("USERPROFILE")) else { return Vec::new() };
-    let own = Runtime::called(&program_name(program)).map_or(&[][..], |runtime| runtime.settings);
-    let of_shim = if program.parent().is_some_and(|directory| directory.ends_with("shims")) {
-        SHIM_SETTINGS
-    } else {
-        &[]
-    };
-    own.iter().chain(of_shim).map(|file| (format!("~/{file}"), Path::new(home).join(file))).collect()
-}
-
-fn hash_programs(
-    tree: &WorkTree,
-    programs: Vec<(String, PathBuf)>,
-) -> Result<BTreeMap<String, ToolIdentity>, CannotSkip> {
-    let mut parts = BTreeMap::new();
-    for (label, path) in programs {
-        let real = crate::once::files::unless_missing(dunce::canonicalize(&path))
-            .map_err(CannotSkip::unreadable(&path))?;
-        let Some(real) = real else { continue };
-        // npm's own program is a few lines that never change, in a package that does.
-        let package = real
-            .ancestors()
-            .skip(1)
-            .take_while(|directory| directory.iter().any(|name| name == "node_modules"));
-        let manifest =
-            package.map(|directory| directory.join("package.json")).find(|manifest| manifest.is_file());
-        parts.insert(label, [real].into_iter().chain(manifest).collect::<Vec<_>>());
-    }
-    // A program that may be run but not read, as sudo is on some systems, counts by its size and date.
-    let is_secret =
-        |path: &Path| File::open(path).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied);
-    let readable = parts.values().flatten().filter(|path| !is_secret(path));
-    let hashed = tree.named(readable.map(|path| slashed(path)).collect(), Role::Ignored)?;
-    let describe = |path: &PathBuf| match hashed.find(&slashed(path)).and_then(|entry| entry.hash) {
-        Some(hash) => Ok(hash.to_string()),
-        None => Status::of(path)
-            .map(|status| format!("{} {}", status.size, status.modified_ns))
-            .map_err(CannotSkip::unreadable(path)),
-    };
-    let identify = |(label, paths): (String, Vec<PathBuf>)| {
-        Ok((
-            label,
-            ToolIdentity {
-                version: None,
-                digest: paths.iter().map(describe).collect::<Result<_, CannotSkip>>()?,
-            },
-        ))
-    };
-    parts.into_iter().map(identify).collect()
-}
-
-/// The program of a `#!` line, or the one that it has `env` start.
-fn interpreter(script: &Path) -> io::Result<Option<PathBuf>> {
-    let mut start = Vec::new();
-    match File::open(script) {
-        // A script has to be readable.
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
-        file => file?.take(SHEBANG_BYTES).read_to_end(&mut start)?,
-    };
-    let line = start.strip_prefix(b"#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
-    let mut words = line.fields_with(|c| c.is_ascii_whitespace());
-    let program =
-        words.find(|word| !word.ends_with(b"/env") && !word.starts_with(b"-") && !word.contains(&b'='));
-    Ok(program.map(|program| program.to_path_lossy().into_owned()))
-}
-
-fn program_name(path: &Path) -> String {
-    let name = if cfg!(windows) { path.file_stem() } else { path.file_name() };
-    name.unwrap_or_default().to_string_lossy().into_owned()
-}
-
 fn first_version(text: &str) -> Option<String> {
     let numbers =
         text.split(|c: char| !c.is_ascii_digit() && c != '.').map(|number| number.trim_matches('.'));
     numbers.into_iter().find(|number| number.contains('.')).map(String::from)
 }
 
-fn probe_failed((program, arguments): &Probe, error: io::Error) -> CannotSkip {
+fn inquiry_failed((program, arguments): &Inquiry, error: io::Error) -> CannotSkip {
     match arguments.last().filter(|_| program == Path::new(SHELL[0])) {
-        Some(line) => CannotSkip::Probe { command: line.clone(), cause: error.to_string() },
-        None => CannotSkip::Probe {
+        Some(line) => CannotSkip::CommandFailed { command: line.clone(), cause: error.to_string() },
+        None => CannotSkip::CommandFailed {
             command: program_name(program),
             cause: format!("asked for its version: {error}"),
         },
     }
-}
-
-fn owned(arguments: &[&str]) -> Vec<String> {
-    arguments.iter().map(|argument| (*argument).into()).collect()
 }

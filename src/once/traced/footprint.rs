@@ -6,8 +6,8 @@ use std::path::Path;
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::marks::Mark;
-use super::reading::{Reading, names_in};
+use super::marks::PathMark;
+use super::reading::{MarkReader, names_in};
 use crate::file_status::{Kind, Status};
 use crate::once::CannotSkip;
 use crate::once::identity::Identity;
@@ -78,10 +78,17 @@ impl Footprint {
         trace: &Trace,
         base: &Identity,
         before: &[&Identity],
-        reading: &Reading,
+        reading: &MarkReader,
     ) -> Result<[HashedFiles; 2], Unusable> {
         if let Some(clause) = trace.blind_spots.iter().chain(&trace.hindrances).next() {
             return Err(Unusable::Incomplete(clause.clone()));
+        }
+        // What is in a directory moves with it unseen. pytest moves its old temporary ones before it removes them.
+        let is_scratch = |path: &Path| path.iter().any(|name| is_listed(SCRATCH, name.as_encoded_bytes()));
+        if let Some(moved) =
+            trace.moved_directories.iter().map(|path| Path::new(&path.0)).find(|path| !is_scratch(path))
+        {
+            return Err(Unusable::Incomplete(format!("it moved the directory {}", moved.display())));
         }
         let written: HashSet<&Path> =
             trace.accesses.iter().filter(|access| access.was_written).map(|access| &*access.path).collect();
@@ -96,7 +103,7 @@ impl Footprint {
         let (mut disturbed, mut rewritten) = (Vec::new(), Vec::new());
         let mut half = |is_own: bool| -> Result<HashedFiles, CannotSkip> {
             let chosen: Vec<String> =
-                marks.keys().filter(|mark| Mark::parse(mark).is_own() == is_own).cloned().collect();
+                marks.keys().filter(|mark| PathMark::parse(mark).is_own() == is_own).cloned().collect();
             let now = reading.of(&chosen)?;
             for (mark, entry) in chosen.iter().zip(now.entries.iter()) {
                 let had_this_content = |found: Status| {
@@ -141,7 +148,7 @@ impl Footprint {
 }
 
 struct Marker<'a, 't> {
-    reading: &'a Reading<'a>,
+    reading: &'a MarkReader<'a>,
     base: &'a Identity,
     /// The directories that the run wrote in.
     written_in: HashSet<&'t Path>,
@@ -161,7 +168,7 @@ impl<'t> Marker<'_, 't> {
         // didrun itself finds the program, and reads the baseline.
         let program = self.base.key.inputs.command.first().and_then(|program| program.0.to_str());
         let program =
-            program.filter(|program| !program.contains('/')).map(|name| Mark::Program(name).spelled());
+            program.filter(|program| !program.contains('/')).map(|name| PathMark::Program(name).spelled());
         let baseline = self
             .base
             .paths
@@ -191,7 +198,7 @@ impl<'t> Marker<'_, 't> {
         let name = spelled.rsplit('/').next().unwrap_or_default();
         if inside.is_none() && landmarks.root.starts_with(path) {
             let sought = SOUGHT_ABOVE.iter().filter(|_| access.listing.is_some());
-            self.marks.extend(sought.map(|name| (Mark::Above(name).spelled(), Expected::Anything)));
+            self.marks.extend(sought.map(|name| (PathMark::Above(name).spelled(), Expected::Anything)));
             return Ok(());
         }
         // The variables that count were found in the sources as they were then.
@@ -203,10 +210,10 @@ impl<'t> Marker<'_, 't> {
         let is_absent = access.found.kind == Kind::Absent && !access.was_written;
         let parent = path.parent().unwrap_or(path);
         if landmarks.search_path.iter().any(|directory| directory == parent) {
-            self.marks.insert(Mark::Program(name).spelled(), Expected::Anything);
+            self.marks.insert(PathMark::Program(name).spelled(), Expected::Anything);
         }
         if is_absent && landmarks.above().any(|above| above == parent) {
-            self.marks.insert(Mark::Above(name).spelled(), Expected::Anything);
+            self.marks.insert(PathMark::Above(name).spelled(), Expected::Anything);
         }
         if access.found.kind == Kind::Special && access.was_opened {
             return Err(Unusable::Incomplete(format!("it read from {spelled}, which is no file")));
@@ -215,7 +222,7 @@ impl<'t> Marker<'_, 't> {
             access.listing.is_some() && !landmarks.temporary.iter().any(|directory| directory == path);
         for spelled in landmarks.spell_as_neighbour(path).into_iter().chain([spelled]) {
             if was_listed {
-                self.marks.insert(Mark::Listing(&spelled).spelled(), Expected::Names(access));
+                self.marks.insert(PathMark::Listing(&spelled).spelled(), Expected::Names(access));
             }
             let expected = match access.was_written {
                 false if access.is_input => Expected::Unchanged(access.found),

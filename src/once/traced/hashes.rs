@@ -21,11 +21,11 @@ const MAX_FILES: usize = 200_000;
 /// Saved when it is dropped, since many checks add to it.
 pub struct KnownHashes {
     cache: Cache,
-    known: Mutex<Known>,
+    known: Mutex<HashTable>,
 }
 
 #[derive(Default)]
-struct Known {
+struct HashTable {
     /// With whether each was asked for.
     files: FxHashMap<Bytes, (FileEntry, bool)>,
     has_news: bool,
@@ -35,7 +35,7 @@ impl KnownHashes {
     pub fn load(tree: &WorkTree) -> KnownHashes {
         let mut cache = Cache::load(tree.cache_file(CACHE_NAME));
         let files = cache.take_entries().map(|entry| (entry.path.clone(), (entry, false))).collect();
-        KnownHashes { cache, known: Known { files, has_news: false }.into() }
+        KnownHashes { cache, known: HashTable { files, has_news: false }.into() }
     }
 
     /// The paths of `entries` are absolute. `listed_at` is a time before any status was read.
@@ -71,14 +71,14 @@ impl KnownHashes {
         Ok(())
     }
 
-    fn lock(&self) -> MutexGuard<'_, Known> {
+    fn lock(&self) -> MutexGuard<'_, HashTable> {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for KnownHashes {
     fn drop(&mut self) {
-        let Known { files, has_news: true } = std::mem::take(&mut *self.lock()) else { return };
+        let HashTable { files, has_news: true } = std::mem::take(&mut *self.lock()) else { return };
         let is_full = files.len() > MAX_FILES;
         let kept: BTreeMap<_, _> =
             files.into_iter().filter(|(_, (_, was_asked_for))| *was_asked_for || !is_full).collect();

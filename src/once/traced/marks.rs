@@ -6,7 +6,7 @@ use crate::once::Environment;
 
 /// What a footprint holds, and how it is written.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mark<'a> {
+pub enum PathMark<'a> {
     /// `src/a.js`, `../shared/a.js`, `~/.npmrc` or `/usr/bin/node`: what is there, without following a link.
     Path(&'a str),
     /// `src/`: the names in a directory.
@@ -29,25 +29,27 @@ const SYSTEM_DIRECTORIES: &[&str] = &[
     "bin", "etc", "home", "lib", "lib32", "lib64", "nix", "opt", "root", "run", "sbin", "snap", "tmp", "usr", "var",
 ];
 
-impl<'a> Mark<'a> {
-    pub fn parse(text: &'a str) -> Mark<'a> {
-        let special =
-            text.strip_prefix(PROGRAM).map(Mark::Program).or(text.strip_prefix(ABOVE).map(Mark::Above));
-        special.or(text.strip_suffix('/').map(Mark::Listing)).unwrap_or(Mark::Path(text))
+impl<'a> PathMark<'a> {
+    pub fn parse(text: &'a str) -> PathMark<'a> {
+        let special = text
+            .strip_prefix(PROGRAM)
+            .map(PathMark::Program)
+            .or(text.strip_prefix(ABOVE).map(PathMark::Above));
+        special.or(text.strip_suffix('/').map(PathMark::Listing)).unwrap_or(PathMark::Path(text))
     }
 
     pub fn spelled(self) -> String {
         match self {
-            Mark::Path(path) => path.into(),
-            Mark::Listing(path) => format!("{path}/"),
-            Mark::Program(name) => format!("{PROGRAM}{name}"),
-            Mark::Above(name) => format!("{ABOVE}{name}"),
+            PathMark::Path(path) => path.into(),
+            PathMark::Listing(path) => format!("{path}/"),
+            PathMark::Program(name) => format!("{PROGRAM}{name}"),
+            PathMark::Above(name) => format!("{ABOVE}{name}"),
         }
     }
 
     /// Whether it is the repository's own, and not part of an installed package.
     pub fn is_own(self) -> bool {
-        let (Mark::Path(path) | Mark::Listing(path)) = self else { return false };
+        let (PathMark::Path(path) | PathMark::Listing(path)) = self else { return false };
         let is_installed = path.contains("node_modules") || path.contains("-packages");
         !is_installed && !path.starts_with('/') && !path.starts_with(HOME) && !path.starts_with("../")
     }
@@ -140,7 +142,7 @@ mod tests {
                 Landmarks { root: "/h/r/r".into(), home: Some("/h".into()), temporary: Vec::new(), search_path: Vec::new() };
             let path = Path::new(&path);
             for spelled in landmarks.spell(path).into_iter().chain(landmarks.spell_as_neighbour(path)) {
-                prop_assert!(Mark::parse(&spelled) == Mark::Path(&spelled));
+                prop_assert!(PathMark::parse(&spelled) == PathMark::Path(&spelled));
                 prop_assert_eq!(landmarks.find(&spelled).unwrap(), path);
             }
         }

@@ -11,4 +11,4 @@ mod reading;
 pub use self::footprint::{Footprint, Unusable};
 pub use self::hashes::KnownHashes;
 pub use self::marks::Landmarks;
-pub use self::reading::Reading;
+pub use self::reading::MarkReader;

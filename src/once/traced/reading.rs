@@ -8,7 +8,7 @@ use blake3::{Hash, Hasher};
 use bytes::Bytes;
 
 use super::hashes::KnownHashes;
-use super::marks::{Landmarks, Mark};
+use super::marks::{Landmarks, PathMark};
 use crate::file_status::{Kind, Status, for_each_child, is_link_cycle};
 use crate::once::CannotSkip;
 use crate::once::files::unless_missing;
@@ -17,13 +17,13 @@ use crate::once::tree::{FileEntry, HashedFiles, Role, WorkTree, is_hidden_clutte
 
 const MARKS_PER_BATCH: usize = 512;
 
-pub struct Reading<'a> {
+pub struct MarkReader<'a> {
     pub tree: &'a WorkTree,
     pub landmarks: &'a Landmarks,
     pub hashes: &'a KnownHashes,
 }
 
-impl Reading<'_> {
+impl MarkReader<'_> {
     /// An entry for each of the sorted `marks`, with the mark as its path.
     pub fn of(&self, marks: &[String]) -> Result<HashedFiles, CannotSkip> {
         let listed_at = SystemTime::now();
@@ -33,7 +33,7 @@ impl Reading<'_> {
         let mut all: Vec<(&String, FileEntry)> = marks.iter().map(unread).collect();
         for_each_batch(&mut all, MARKS_PER_BATCH, self.tree.cancel(), |batch| {
             batch.iter_mut().try_for_each(|(mark, entry)| {
-                self.look_at(Mark::parse(mark), entry).map_err(CannotSkip::unreadable(Path::new(mark)))
+                self.look_at(PathMark::parse(mark), entry).map_err(CannotSkip::unreadable(Path::new(mark)))
             })
         })?;
         let mut files: Vec<_> =
@@ -49,9 +49,9 @@ impl Reading<'_> {
     }
 
     /// Leaves `entry` with a hash, or else with the absolute path of the file to hash.
-    fn look_at(&self, mark: Mark, entry: &mut FileEntry) -> io::Result<()> {
+    fn look_at(&self, mark: PathMark, entry: &mut FileEntry) -> io::Result<()> {
         entry.hash = Some(match mark {
-            Mark::Path(spelled) => {
+            PathMark::Path(spelled) => {
                 let path = self.landmarks.find(spelled);
                 entry.status = path.as_deref().map_or(Ok(Status::ABSENT), status)?;
                 if let Some(path) =
@@ -62,7 +62,7 @@ impl Reading<'_> {
                 }
                 absent_hash()
             }
-            Mark::Listing(spelled) => {
+            PathMark::Listing(spelled) => {
                 let names = self.landmarks.find(spelled).map(|path| names_in(&path)).transpose()?;
                 hash_of_all(
                     names
@@ -71,7 +71,7 @@ impl Reading<'_> {
                         .map(|(name, is_directory)| [name, vec![is_directory.into()]].concat()),
                 )
             }
-            Mark::Program(name) => {
+            PathMark::Program(name) => {
                 let places =
                     present(self.landmarks.search_path.iter().map(|directory| directory.join(name)))?;
                 let mut spelled: Vec<_> =
@@ -79,7 +79,7 @@ impl Reading<'_> {
                 spelled.dedup();
                 hash_of_all(spelled)
             }
-            Mark::Above(name) => {
+            PathMark::Above(name) => {
                 let places = present(self.landmarks.above().map(|directory| directory.join(name)))?;
                 hash_of_all(
                     places.iter().map(|place| self.landmarks.spell_as_neighbour(place).unwrap_or_default()),

@@ -10,7 +10,7 @@ use blake3::{Hash, OUT_LEN};
 use bytes::Bytes;
 
 use super::entry::{FileEntry, Role};
-use super::manifest::Row;
+use super::manifest::ManifestRow;
 use crate::file_status::{SHOWS_EVERY_EDIT, Status};
 use crate::once::files::{self, Bound};
 use crate::once::state_directory::StateDirectory;
@@ -66,7 +66,7 @@ impl Cache {
         let rows = std::iter::from_fn(|| {
             let (status, row) = rest.split_first_chunk::<{ Status::BYTES }>()?;
             rest = row;
-            Some((status, Row::take(&mut rest)?))
+            Some((status, ManifestRow::take(&mut rest)?))
         });
         let mut rows = rows.peekable();
         for entry in entries {
@@ -90,7 +90,7 @@ impl Cache {
         let mut rest = Bytes::from(std::mem::take(&mut self.rows));
         std::iter::from_fn(move || {
             let (status, mut after) = rest.split_first_chunk::<{ Status::BYTES }>()?;
-            let row = Row::take(&mut after)?;
+            let row = ManifestRow::take(&mut after)?;
             let (path, kind) = row.order();
             let entry = FileEntry {
                 path: rest.slice_ref(path),
@@ -108,7 +108,7 @@ impl Cache {
         let mut rows = std::mem::take(&mut self.rows);
         rows.clear();
         for entry in entries.iter().filter(|entry| is_worth_keeping(entry, listed_at)) {
-            if let Some(row) = Row::of(entry) {
+            if let Some(row) = ManifestRow::of(entry) {
                 rows.extend(entry.status.to_bytes());
                 row.append_to(&mut rows);
             }

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use bstr::ByteSlice;
 
-use crate::once::question::{Allowance, Printed, Question};
+use crate::once::question::{AnswerLimits, Printed, Question};
 use crate::once::{Cancel, CannotSkip, Environment};
 
-const GIT_ALLOWANCE: Allowance = Allowance { time: Duration::from_secs(120), bytes: 4 << 30 };
+const GIT_LIMITS: AnswerLimits = AnswerLimits { time: Duration::from_secs(120), bytes: 4 << 30 };
 
 /// Hooks export these. After a `cd` they point elsewhere, and a lone `GIT_DIR` makes git take the current
 /// directory for the root, which would leave the files above it out of the key.
@@ -125,8 +125,7 @@ impl Git {
             Nesting::Nested => command.args(["--git-dir=.git", "--work-tree=."]),
         };
         let broken = |error: io::Error| CannotSkip::Git(error.to_string());
-        let question =
-            Question::ask(command.args(args), input, GIT_ALLOWANCE, &self.cancel).map_err(broken)?;
+        let question = Question::ask(command.args(args), input, GIT_LIMITS, &self.cancel).map_err(broken)?;
         let printed = question.answer().map_err(broken)?;
         match printed.status.code() {
             Some(code) if good_codes.contains(&code) => Ok(printed.stdout),

@@ -30,7 +30,7 @@ impl Manifest {
     pub(super) fn of(entries: &[FileEntry]) -> Manifest {
         let mut bytes = Vec::with_capacity(entries.iter().map(|entry| entry.path.len() + OUT_LEN + 2).sum());
         for entry in entries {
-            Row::of(entry).expect("every entry of a set is hashed").append_to(&mut bytes);
+            ManifestRow::of(entry).expect("every entry of a set is hashed").append_to(&mut bytes);
         }
         Manifest(bytes)
     }
@@ -65,30 +65,30 @@ impl Manifest {
         self.rows().map(|row| row.path.to_str_lossy().into_owned()).collect()
     }
 
-    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+    fn rows(&self) -> impl Iterator<Item = ManifestRow<'_>> {
         let mut rest = self.0.as_slice();
-        std::iter::from_fn(move || Row::take(&mut rest))
+        std::iter::from_fn(move || ManifestRow::take(&mut rest))
     }
 }
 
-pub(super) struct Row<'a> {
+pub(super) struct ManifestRow<'a> {
     kind: u8,
     pub hash: &'a [u8; OUT_LEN],
     path: &'a [u8],
 }
 
-impl<'a> Row<'a> {
-    pub fn of(entry: &'a FileEntry) -> Option<Row<'a>> {
+impl<'a> ManifestRow<'a> {
+    pub fn of(entry: &'a FileEntry) -> Option<ManifestRow<'a>> {
         let (path, kind) = entry.order();
-        Some(Row { kind, hash: entry.hash.as_ref()?.as_bytes(), path })
+        Some(ManifestRow { kind, hash: entry.hash.as_ref()?.as_bytes(), path })
     }
 
-    pub fn take(bytes: &mut &'a [u8]) -> Option<Row<'a>> {
+    pub fn take(bytes: &mut &'a [u8]) -> Option<ManifestRow<'a>> {
         let (&kind, rest) = bytes.split_first()?;
         let (hash, rest) = rest.split_first_chunk()?;
         let end = memchr::memchr(0, rest)?;
         *bytes = &rest[end + 1..];
-        Some(Row { kind, hash, path: &rest[..end] })
+        Some(ManifestRow { kind, hash, path: &rest[..end] })
     }
 
     pub fn append_to(&self, bytes: &mut Vec<u8>) {

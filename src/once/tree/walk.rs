@@ -59,18 +59,18 @@ struct Undecided {
 
 /// Sorted files of one directory, with no other file that sorts between the first and the last. It is half
 /// the size of their entries, which are made once, in their final places.
-struct Stretch {
+struct SortedFiles {
     paths: Bytes,
-    files: Vec<Child>,
+    files: Vec<ChildFile>,
     role: Role,
 }
 
 /// Its path is a range of its directory's buffer.
-type Child = (Range<usize>, Status);
+type ChildFile = (Range<usize>, Status);
 
 #[derive(Default)]
 struct Progress {
-    stretches: Vec<Stretch>,
+    stretches: Vec<SortedFiles>,
     folders: Vec<Folder>,
     undecided: Vec<Undecided>,
 }
@@ -174,7 +174,7 @@ impl Walk<'_> {
             ignored: room(|role| role == Role::Ignored),
             installed: room(|role| role == Role::Installed),
         };
-        for Stretch { paths, files, role } in all.stretches {
+        for SortedFiles { paths, files, role } in all.stretches {
             let entry = |(path, status)| FileEntry { path: paths.slice(path), status, role, hash: None };
             listing.list_for(role).extend(files.into_iter().map(entry));
         }
@@ -214,8 +214,8 @@ impl Walk<'_> {
             Contents::Ignored => zone.role(),
         };
         let mut stretch = Vec::with_capacity(children.len());
-        let mut end_stretch = |stretch: &mut Vec<Child>| {
-            found.stretches.extend((!stretch.is_empty()).then(|| Stretch {
+        let mut end_stretch = |stretch: &mut Vec<ChildFile>| {
+            found.stretches.extend((!stretch.is_empty()).then(|| SortedFiles {
                 paths: paths.clone(),
                 files: std::mem::take(stretch),
                 role,
@@ -274,7 +274,7 @@ impl Walk<'_> {
 
     /// The paths, with a slash after each directory, the children sorted as git sorts them, and whether `.git`
     /// is among them.
-    fn children(&self, prefix: &[u8]) -> Result<(Bytes, Vec<Child>, bool), CannotSkip> {
+    fn children(&self, prefix: &[u8]) -> Result<(Bytes, Vec<ChildFile>, bool), CannotSkip> {
         let (mut paths, mut children, mut has_git) =
             (Vec::with_capacity(4096), Vec::with_capacity(64), false);
         let listed = for_each_child(&on_disk(self.root, prefix), |name, status| {
@@ -315,7 +315,7 @@ impl Walk<'_> {
                 } else {
                     let role = if is_ignored { zone.role() } else { Role::Untracked };
                     let files = vec![(0..entry.path.len(), entry.status)];
-                    all.stretches.push(Stretch { paths: entry.path.clone(), files, role });
+                    all.stretches.push(SortedFiles { paths: entry.path.clone(), files, role });
                 }
             }
         }

@@ -12,7 +12,7 @@ use crate::once::job::Job;
 use crate::once::key::Key;
 use crate::once::named_files::NamedFiles;
 use crate::once::survey::Extent;
-use crate::once::traced::{Footprint, KnownHashes, Landmarks, Reading, Unusable};
+use crate::once::traced::{Footprint, KnownHashes, Landmarks, MarkReader, Unusable};
 use crate::once::tree::{HashedFiles, Role};
 use crate::trace::Trace;
 use crate::words::listed;
@@ -140,8 +140,8 @@ impl WorkingCopy {
         })
     }
 
-    fn reading(&self) -> Reading<'_> {
+    fn reading(&self) -> MarkReader<'_> {
         let TracingState { landmarks, hashes, .. } = self.state();
-        Reading { tree: &self.tree, landmarks, hashes }
+        MarkReader { tree: &self.tree, landmarks, hashes }
     }
 }

@@ -76,6 +76,7 @@ pub struct AccessLog {
     sockets: OwnSockets,
     blind_spots: BTreeSet<String>,
     hindrances: BTreeSet<String>,
+    moved_directories: BTreeSet<Vec<u8>>,
 }
 
 fn as_path(bytes: &[u8]) -> &Path {
@@ -122,6 +123,11 @@ impl AccessLog {
             accesses,
             blind_spots: Vec::from_iter(self.blind_spots),
             hindrances: Vec::from_iter(self.hindrances),
+            moved_directories: self
+                .moved_directories
+                .iter()
+                .map(|path| OsText(as_path(path).into()))
+                .collect(),
         }
     }
 
@@ -206,7 +212,7 @@ impl AccessLog {
         if (moves_a_directory && !is_own)
             || (flags & libc::RENAME_EXCHANGE != 0 && to.status.kind == Kind::Directory)
         {
-            remark(&mut self.blind_spots, format!("it moved the directory {}", from.path.as_bstr()));
+            self.moved_directories.extend([from.path.clone(), to.path.clone()]);
         } else if moves_a_directory {
             self.adopt_below(&from.path, &to.path);
         }

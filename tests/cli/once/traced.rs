@@ -105,6 +105,16 @@ fn a_blind_spot_falls_back_to_all_files_and_says_why() {
 }
 
 #[test]
+fn moving_a_directory_is_a_blind_spot_unless_it_is_a_tools_scratch() {
+    let repo = Repo::new();
+    let moves =
+        |from: &str| format!("put {from}/a; {}", traced(&format!("mv {from} {from}-old; rm -r {from}-old")));
+    repo.runs(&moves("../data")).says("since it moved the directory");
+    repo.runs(&format!("{} other", moves("../pytest-of-me/pytest-1")))
+        .says("it will not run again on this code");
+}
+
+#[test]
 fn a_traced_pass_is_shared_between_clones_at_different_depths() {
     let repo = Repo::new();
     repo.given("put didrun.yaml 'trace: true'; put .gitignore .env; commit; git clone -q . ../deep/er/clone; cp ../suite ../deep/er");
