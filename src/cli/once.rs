@@ -79,6 +79,7 @@ impl OnceFlags {
 
 pub async fn once(mut flags: OnceFlags, command: Vec<OsString>, context: &Context) -> Result<i64, Error> {
     let (spec, options) = (flags.run.spec(command)?, flags.options());
+    flags.run.options.heed(&spec);
     let is_talkative = !flags.run.options.quiet && !flags.run.options.json;
     let (sender, mut lines) = mpsc::unbounded_channel::<String>();
     let say = async {
