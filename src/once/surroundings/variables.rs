@@ -127,7 +127,12 @@ pub fn that_count(environment: &Environment, root: &Path, rules: &VariableRules)
         let is_named =
             || is_steering(&name) || words_that_name(&name).iter().any(|word| (rules.mentioned)(word));
         let picks_a_tool = rules.is_traced && is_listed(PICK_TOOLS, &name);
-        if is_given || !is_listed(rules.exclude, &name) && (picks_a_tool || !is_noise(&name) && is_named()) {
+        // Libraries print other symbols on Linux's own console, even into a pipe.
+        let is_plain_console = name == "TERM" && value == "linux";
+        if is_given
+            || !is_listed(rules.exclude, &name)
+                && (picks_a_tool || is_plain_console || !is_noise(&name) && is_named())
+        {
             let hashed = match value.as_encoded_bytes() {
                 [_, ..] if !is_given && is_listed(CREDENTIALS, name.to_ascii_uppercase()) => "set".into(),
                 // `PYTHONPATH=$PWD/src` means the same in every clone.

@@ -50,6 +50,7 @@ fn a_shells_and_a_builds_own_never_count_and_of_a_credential_only_that_it_is_set
     ];
     repo.given(&format!("put a.txt '{} NPM_TOKEN TOKEN_LIMIT'", noise.join(" "))).passes("check");
     repo.skips(&format!("{}=7 PATH=$PATH:/nowhere check", noise.join("=7 ")));
+    repo.passes("TERM=linux check");
     repo.passes("NPM_TOKEN=one check").skips("NPM_TOKEN=two check");
     repo.passes("NPM_TOKEN= check").passes("TOKEN_LIMIT=1 check").passes("TOKEN_LIMIT=2 check");
 }
