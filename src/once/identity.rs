@@ -11,7 +11,7 @@ use super::job::Job;
 use super::key::Key;
 use super::named_files::{self, NamedFiles};
 use super::surroundings::variables::{self, VariableRules};
-use super::surroundings::{FoundTools, Mentions, Surroundings};
+use super::surroundings::{FoundTools, Mentions, Surroundings, index_questions};
 use super::survey::{Extent, Survey};
 use super::tree::{FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree};
 use super::{CannotSkip, Environment};
@@ -94,11 +94,20 @@ impl Identity {
         let by_flag = job.key_env.iter().map(|name| {
             (name.clone(), environment.var(name).map(|value| variables::hash(name, value.as_encoded_bytes())))
         });
+        let mut commands = survey.commands.clone();
+        if !is_traced {
+            let words = job.inputs.command.iter().map(|word| word.0.as_encoded_bytes());
+            let program = job.inputs.command.first().map(|program| tree.path_from_root(program.0.as_ref()));
+            let questions =
+                index_questions(&bstr::join(" ", words), program.iter().chain(&paths.inside), &tree.root);
+            let mut toolbox = survey.toolbox.lock().unwrap_or_else(PoisonError::into_inner);
+            commands.extend(toolbox.outputs(tree, environment, &questions)?);
+        }
         let key = Key {
             repository: config.repository.clone(),
             inputs: job.inputs.clone(),
             variables: included.into_iter().map(|(name, hash)| (name, Some(hash))).chain(by_flag).collect(),
-            commands: survey.commands.clone(),
+            commands,
             files: files.sources.digest.clone(),
             traced: is_traced.then(|| named_files::expected_by(job, &environment.cwd)).transpose()?,
             surroundings: Some(surroundings),

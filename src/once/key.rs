@@ -17,7 +17,7 @@ pub struct Key {
     pub inputs: KeyInputs,
     /// Hashes of the values of those that the user listed. An unset variable is not an empty one.
     pub variables: BTreeMap<String, Option<String>>,
-    /// Hashes of what the commands of `didrun.yaml` print.
+    /// Hashes of what the commands of `didrun.yaml` print, and git of its index where that counts.
     #[serde(default)]
     pub commands: BTreeMap<String, String>,
     /// The digest of the sources.

@@ -7,6 +7,7 @@ mod mention_cache;
 mod mentions;
 mod platform;
 mod runtimes;
+mod staging;
 mod tools;
 pub mod variables;
 
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use self::contents::ToolIdentity;
 pub use self::mentions::{Mentions, command_words};
 pub use self::platform::platform;
+pub use self::staging::index_questions;
 pub use self::tools::{FoundTools, Toolbox};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

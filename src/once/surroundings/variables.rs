@@ -133,8 +133,12 @@ pub fn that_count(environment: &Environment, root: &Path, rules: &VariableRules)
             || !is_listed(rules.exclude, &name)
                 && (picks_a_tool || is_plain_console || !is_noise(&name) && is_named())
         {
+            // The path of a key file is no secret, and says which account the command gets.
+            let is_secret = || {
+                is_listed(CREDENTIALS, name.to_ascii_uppercase()) && !environment.cwd.join(value).is_file()
+            };
             let hashed = match value.as_encoded_bytes() {
-                [_, ..] if !is_given && is_listed(CREDENTIALS, name.to_ascii_uppercase()) => "set".into(),
+                [_, ..] if !is_given && is_secret() => "set".into(),
                 // `PYTHONPATH=$PWD/src` means the same in every clone.
                 value => hash(&name, &value.replace(root.as_os_str().as_encoded_bytes(), "\0")),
             };

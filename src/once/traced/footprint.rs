@@ -229,8 +229,9 @@ impl<'t> Marker<'_, 't> {
                 true if access.is_input && access.was_opened && access.found.is_file() => {
                     Expected::SameContent(access.found)
                 }
-                // What it wrote in the repository has to be there as it was left.
-                _ if inside.is_some() => Expected::Anything,
+                // What it wrote in the repository has to be there as it was left. So has a file that it may have
+                // read under another name, after a link or a rename.
+                _ if inside.is_some() || access.is_input && access.found.is_file() => Expected::Anything,
                 _ => continue,
             };
             self.marks.insert(spelled, expected);
@@ -254,7 +255,9 @@ impl<'t> Marker<'_, 't> {
             return true;
         }
         let is_filled = access.listing.is_some() && self.written_in.contains(path);
-        if !access.was_written && !is_filled && !is_in_new_directory {
+        // SQLite, for one, opens a database for writing even to read it.
+        let is_untouched = || access.found.is_file() && Status::of(path).is_ok_and(|now| now == access.found);
+        if (!access.was_written || is_untouched()) && !is_filled && !is_in_new_directory {
             return false;
         }
         let is_tagged = path

@@ -22,6 +22,8 @@ const DIRECTORIES: &[&str] = &[
 
 /// Built code has directories of these names too, so they are inert only if git ignores them by themselves.
 const OUTERMOST_DIRECTORIES: &[&str] = &["cache", "coverage", "log", "logs", "reports", "bazel-*"];
+/// With a pattern such as `dist/*`, git ignores each directory in these by itself.
+const BUILT_DIRECTORIES: &[&str] = &["dist", "out", "lib"];
 
 /// Files that are inert anywhere outside an installed package.
 #[rustfmt::skip]
@@ -88,8 +90,13 @@ impl Zone {
     }
 
     /// For a directory that git ignores although it does not ignore its parent.
-    pub fn as_outermost(self, name: &[u8]) -> Zone {
-        if self == Zone::Plain && is_listed(OUTERMOST_DIRECTORIES, name) { Zone::Inert } else { self }
+    pub fn as_outermost(self, path: &[u8]) -> Zone {
+        let is_built = path.split_str("/").any(|name| is_listed(BUILT_DIRECTORIES, name));
+        if self == Zone::Plain && is_listed(OUTERMOST_DIRECTORIES, last_name(path)) && !is_built {
+            Zone::Inert
+        } else {
+            self
+        }
     }
 
     /// Some directories say by a file what they are. uv marks a virtual environment as a cache too.
@@ -124,7 +131,7 @@ pub fn is_inert_path(path: &[u8], is_directory: bool) -> bool {
     let (mut zone, mut start) = (Zone::Plain, 0);
     for end in path.find_iter("/").chain(is_directory.then_some(path.len())) {
         let name = &path[start..end];
-        (zone, start) = (zone.enter(&path[..start], name).as_outermost(name), end + 1);
+        (zone, start) = (zone.enter(&path[..start], name).as_outermost(&path[..end]), end + 1);
     }
     zone == Zone::Inert || !is_directory && zone.inert_files(&path[..start])(&path[start..])
 }

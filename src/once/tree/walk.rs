@@ -304,7 +304,7 @@ impl Walk<'_> {
             let answers = self.git.ignores(&on_disk(self.root, &index.prefix), index.nesting, &paths)?;
             for (Undecided { entry, zone, .. }, is_ignored) in group.iter().zip(answers) {
                 let is_directory = entry.path.ends_with_str("/");
-                let zone = if is_ignored && is_directory { zone.as_outermost(entry.name()) } else { *zone };
+                let zone = if is_ignored && is_directory { zone.as_outermost(&entry.path) } else { *zone };
                 if is_ignored && (zone == Zone::Inert || (self.leaves_out)(&entry.path, true)) {
                     continue;
                 }

@@ -149,3 +149,10 @@ fn a_path_that_keeps_costing_runs_is_given_its_line_for_the_configuration() {
     repo.runs("check").says(line);
     repo.given(&format!("echo '{line}' >didrun.yaml")).overlooks("put tmp/run/c");
 }
+
+#[test]
+fn built_code_counts_although_git_ignores_each_of_its_directories_by_itself() {
+    let repo = Repo::new();
+    repo.given("put .gitignore 'dist/*'; put dist/.gitkeep; git add -f dist; put dist/cache/index.js");
+    repo.notices("put dist/cache/index.js changed");
+}

@@ -57,3 +57,12 @@ fn mistakes_are_refused_before_anything_runs() {
     let with_value = repo.sh("check --key-env TOKEN=secret");
     assert!(!with_value.exits(2).says("TOKEN=").stderr.contains("secret"));
 }
+
+#[test]
+fn the_index_counts_for_a_check_that_asks_git_about_it() {
+    let repo = Repo::new();
+    repo.given("put new.txt; put hook.sh 'git diff --cached --check'").passes("check");
+    repo.passes("ARGS=--staged check").passes("ARGS=hook.sh check");
+    repo.given("git add new.txt").skips("check").exits(0);
+    repo.passes("ARGS=--staged check").passes("ARGS=hook.sh check");
+}

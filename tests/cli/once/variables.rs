@@ -74,3 +74,10 @@ fn nothing_is_skipped_under_a_coverage_tool() {
     repo.runs("NYC_CONFIG=a STATUS=1 check").exits(1);
     repo.passes("check");
 }
+
+#[test]
+fn a_credential_that_is_the_path_of_a_file_counts_by_its_value() {
+    let repo = Repo::new();
+    repo.given("put a.txt APP_CREDENTIALS; put ../one.json; put ../two.json");
+    repo.passes("APP_CREDENTIALS=../one.json check").passes("APP_CREDENTIALS=../two.json check");
+}
