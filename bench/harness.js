@@ -85,6 +85,9 @@ function npmPeer(name, version) {
   return path.join(prefix, "node_modules", name);
 }
 
+/** Vite Task's command, which needs Node 22 or later. NODE_22 names one, if this is older. */
+const viteTask = () => [process.env.NODE_22 ?? process.execPath, path.join(npmPeer("vite-plus", "1.12"), "bin", "vp"), "run"];
+
 /** @typedef {{ name: string, ms: number, mebibytes?: number }} Row */
 
 /**
@@ -157,6 +160,7 @@ module.exports = {
   execute,
   pythonWith,
   npmPeer,
+  viteTask,
   table,
   time,
   timeCalls,

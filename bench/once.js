@@ -4,7 +4,7 @@
 const fs = require("node:fs");
 const path = require("node:path");
 const { spawnSync } = require("node:child_process");
-const { didrun, execute, made, npmPeer, table, time } = require("./harness.js");
+const { didrun, execute, made, npmPeer, table, time, viteTask } = require("./harness.js");
 
 const CHECK = "echo checked";
 /** Together they install about 6,000 files. */
@@ -164,10 +164,7 @@ module.exports = () => {
   const traced = {
     "`once --trace`, warm": [didrun, "once", "--trace", "--tests", "--", "npm", "run", "check"],
   };
-  const vp = path.join(npmPeer("vite-plus", "1.12"), "bin", "vp");
-  const task = {
-    "Vite Task's hit": [process.env.NODE_22 ?? process.execPath, vp, "run", "--cache", "check"],
-  };
+  const task = { "Vite Task's hit": [...viteTask(), "--cache", "check"] };
   compare("A skip in a real project", project(), floor, { ...suite, ...traced, ...task }, 41);
 
   const each = [

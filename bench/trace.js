@@ -3,7 +3,7 @@
 
 const fs = require("node:fs");
 const path = require("node:path");
-const { didrun, execute, made, pythonWith, time } = require("./harness.js");
+const { didrun, execute, made, pythonWith, time, viteTask } = require("./harness.js");
 
 const PACKAGES = ["eslint@9", "typescript@7", "oxlint@1", "prettier@3", "jest@30", "mocha@11"];
 const [SOURCES, TESTS] = [300, 20];
@@ -39,7 +39,9 @@ const project = () =>
       "tsconfig.json",
       JSON.stringify({ compilerOptions: { allowJs: true, noEmit: true }, include: ["src"] }),
     );
+    write(".gitignore", "node_modules\n");
     execute("npm", "install", "--prefix", root, ...PACKAGES);
+    execute("git", "init", "--quiet", root);
   });
 
 module.exports = () => {
@@ -57,13 +59,23 @@ module.exports = () => {
   };
   // Its cached bytecode would keep pytest from opening the sources.
   const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1" };
-  console.log("\n### Tracing\n\n| | bare, ms | `--reads`, ms | ratio |\n|---|--:|--:|--:|");
-  let product = 1;
+  const manifest = JSON.parse(fs.readFileSync(path.join(cwd, "package.json"), "utf8"));
+  const scripts = Object.entries(tools).map(([name, [, ...command]]) => [name, command.join(" ")]);
+  fs.writeFileSync(path.join(cwd, "package.json"), JSON.stringify({ ...manifest, scripts: Object.fromEntries(scripts) }));
+  console.log("\n### Tracing\n\n| | bare, ms | `--reads` | `once --trace` | Vite Task's tracked run |\n|---|--:|--:|--:|--:|");
+  let products = [1, 1, 1];
   for (const [name, [files = "", ...command]] of Object.entries(tools)) {
-    const commands = { bare: command, traced: [didrun, "--reads", files, "--", ...command] };
-    const [bare = NaN, traced = NaN] = time(commands, { cwd, env, rounds: 7 }).map(({ ms }) => ms);
-    product *= traced / bare;
-    console.log(`| ${name} | ${bare.toFixed(0)} | ${traced.toFixed(0)} | ${(traced / bare).toFixed(2)} |`);
+    const commands = {
+      bare: command,
+      reads: [didrun, "--reads", files, "--", ...command],
+      traced: [didrun, "once", "--trace", "--force", "--expect-exit", "0", "--", ...command],
+      peer: ["sh", "-c", 'rm -rf node_modules/.vite; exec "$@"', "sh", ...viteTask(), "--cache", name],
+    };
+    const [bare = NaN, ...others] = time(commands, { cwd, env, rounds: 7 }).map(({ ms }) => ms);
+    const ratios = others.map((ms) => ms / bare);
+    products = products.map((product, at) => product * (ratios[at] ?? NaN));
+    console.log(`| ${name} | ${bare.toFixed(0)} | ${ratios.map((ratio) => ratio.toFixed(2)).join(" | ")} |`);
   }
-  console.log(`| geometric mean | | | ${(product ** (1 / Object.keys(tools).length)).toFixed(2)} |`);
+  const means = products.map((product) => (product ** (1 / Object.keys(tools).length)).toFixed(2));
+  console.log(`| geometric mean | | ${means.join(" | ")} |`);
 };

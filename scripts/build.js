@@ -4,6 +4,7 @@
 //   node scripts/build.js                    for this machine, into lib/
 //   node scripts/build.js --target T [--zig] for a release, into npm/<platform>/
 //
+// A release gets the starter as its executable, which is small because it loads the addon.
 // Whatever follows `--` goes to cargo.
 
 const { execFileSync } = require("node:child_process");
@@ -19,37 +20,39 @@ const { values: flags, positionals: forCargo } = parseArgs({
 });
 
 /**
- * Returns the file that cargo says it made, wherever its target directory is.
- * @param {string[]} what
- * @param {(artifact: any) => string | undefined} pick
+ * Builds it all at once, so that the core is compiled once and the two slow links run side by side.
+ * @returns {Map<string, string>} The file that cargo made for each of its targets, wherever it put them.
  */
-function cargo(what, pick) {
+function cargo() {
   const glibc = flags.zig && flags.target?.endsWith("linux-gnu") ? `.${OLDEST_GLIBC}` : "";
-  const target = flags.target ? ["--target", flags.target + glibc] : [];
   const options = [
-    "--release",
-    "--locked",
-    "--message-format=json-render-diagnostics",
-    ...target,
+    ...["--release", "--locked", "--message-format=json-render-diagnostics"],
+    ...["--package", "didrun", "--package", "didrun-node", "--lib", "--bins"],
+    ...(flags.target ? ["--target", flags.target + glibc] : []),
     ...forCargo,
   ];
-  const messages = execFileSync(flags.zig ? "cargo-zigbuild" : "cargo", ["rustc", ...what, ...options], {
+  const messages = execFileSync("cargo", [flags.zig ? "zigbuild" : "build", ...options], {
     cwd: root,
     encoding: "utf8",
     stdio: ["ignore", "pipe", "inherit"],
     maxBuffer: Infinity,
   });
-  const ours = messages.split("\n").filter((line) => line.startsWith('{"reason":"compiler-artifact"'));
-  return String(ours.map((line) => pick(JSON.parse(line))).findLast(Boolean));
+  const artifacts = messages.split("\n").filter((line) => line.startsWith('{"reason":"compiler-artifact"'));
+  const isLibrary = (/** @type {string} */ file) => /\.(so|dylib|dll)$/.test(file);
+  return new Map(
+    artifacts
+      .map((line) => JSON.parse(line))
+      .map(({ target, executable, filenames }) => [target.name, executable ?? filenames.find(isLibrary)]),
+  );
 }
 
 /**
  * By a rename, since the old file may be running.
- * @param {string} from
+ * @param {string | undefined} from
  * @param {string} to
  */
 function place(from, to) {
-  fs.copyFileSync(from, `${to}.new`);
+  fs.copyFileSync(String(from), `${to}.new`);
   fs.renameSync(`${to}.new`, to);
 }
 
@@ -57,20 +60,17 @@ function build() {
   const target =
     flags.target ?? execFileSync("rustc", ["--print", "host-tuple"], { encoding: "utf8" }).trim();
   const platform = platformOf(target);
-  const directory = flags.target ? path.join(root, "npm", platform) : path.join(root, "lib");
   const { addon, executable } = filesOf(platform);
   // Linked statically, as is musl's default, there can be no addon.
   if (target.endsWith("musl"))
     process.env.RUSTFLAGS = `${process.env.RUSTFLAGS ?? ""} -Ctarget-feature=-crt-static`;
-  // Built apart, so that the executable carries nothing of Node's.
-  place(
-    cargo(["--bin", "didrun"], (artifact) => artifact.executable),
-    path.join(directory, executable),
-  );
-  const library = cargo(["--lib", "--crate-type", "cdylib", "--features", "node"], (artifact) =>
-    artifact.filenames.find((/** @type {string} */ name) => /didrun_core\.(so|dylib|dll)$/.test(name)),
-  );
-  place(library, path.join(directory, addon));
+  const made = cargo();
+  const directory = flags.target ? path.join(root, "npm", platform) : path.join(root, "lib");
+  place(made.get("didrun_node"), path.join(directory, addon));
+  place(made.get(flags.target ? "didrun-starter" : "didrun"), path.join(directory, executable));
+  // package.json has one name for the command, and on Windows that must be a script.
+  if (!flags.target && executable !== "didrun")
+    place(path.join(root, "bin/didrun"), path.join(directory, "didrun"));
 }
 
 try {

@@ -37,11 +37,18 @@ stage("main", root, ["README.md", ...manifest.files], (file) => {
 const optionalDependencies = Object.fromEntries(
   platforms.map((name) => [`${manifest.name}-${name}`, manifest.version]),
 );
-const forDevelopment = { devDependencies: undefined, ava: undefined, prettier: undefined, napi: undefined };
+const forDevelopment = {
+  scripts: undefined,
+  devDependencies: undefined,
+  ava: undefined,
+  prettier: undefined,
+  napi: undefined,
+};
 const published = {
   ...manifest,
   ...forDevelopment,
-  scripts: { postinstall: manifest.scripts.postinstall },
+  // A build from source serves one platform, and so can name its executable. A release cannot.
+  bin: { didrun: "bin/didrun" },
   optionalDependencies,
 };
 fs.writeFileSync(path.join(dist, "main", "package.json"), JSON.stringify(published, null, 2) + "\n");

@@ -1,7 +1,7 @@
 //! The core of didrun. docs/architecture.md describes the layers; each imports only from those above it.
 
 pub mod atomic_file;
-mod blocking;
+pub mod blocking;
 pub mod error;
 pub mod file_status;
 pub mod os_text;
@@ -10,6 +10,7 @@ pub mod parts;
 pub mod paths;
 pub mod signal;
 pub mod spec;
+mod spill;
 pub mod words;
 
 pub mod pattern;
@@ -37,10 +38,6 @@ pub mod render;
 pub mod api;
 
 pub mod cli;
-#[cfg(feature = "node")]
-pub mod node;
-#[cfg(feature = "python")]
-mod python;
 
 #[cfg(test)]
 mod testing;

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, Command, CommandFactory, FromArgMatches, Parser};
 
+use super::brief_help::brief_help;
 use super::each::EachFlags;
 use super::flags::RunFlags;
 use super::history::HistoryFlags;
@@ -87,20 +88,26 @@ pub struct Invocation {
 
 /// An answer that needs nothing to be run.
 pub enum Early {
-    Clap(clap::Error),
+    /// Help, or the version.
+    Answer(String),
     Refusal(String),
 }
 
 /// clap never sees the command, so no flag can take `--` as its value, and no `-h` after it is ours.
 pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, Early> {
     if arguments.is_empty() {
-        return Err(Early::Refusal(Cli::command().render_help().to_string()));
+        return Err(Early::Refusal(brief_help(Cli::command(), None)));
     }
     let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
     let command = arguments.drain(end..).skip(1).collect();
     let mut grammar = Cli::command();
     let line = [OsStr::new("didrun")].into_iter().chain(arguments.iter().map(OsString::as_os_str));
-    let matches = grammar.try_get_matches_from_mut(line).map_err(reword)?;
+    let matches = grammar.try_get_matches_from_mut(line).map_err(|error| match error.kind() {
+        ErrorKind::DisplayHelp if arguments.iter().any(|argument| argument == "-h") => {
+            Early::Answer(brief_help(Cli::command(), arguments.first()))
+        }
+        _ => reword(error),
+    })?;
     refuse_swallowed_flags(&grammar, &matches, &arguments)?;
     let cli = Cli::from_arg_matches(&matches).map_err(reword)?;
     Ok(Invocation { cli, command })
@@ -142,7 +149,7 @@ pub fn report_path(arguments: &[OsString]) -> Option<PathBuf> {
 
 fn reword(error: clap::Error) -> Early {
     if !error.use_stderr() {
-        return Early::Clap(error);
+        return Early::Answer(error.to_string());
     }
     let about = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let (argument, value) = (about(ContextKind::InvalidArg), about(ContextKind::InvalidValue));
@@ -199,7 +206,10 @@ impl From<Error> for Early {
 impl Early {
     pub fn exit(self) -> ! {
         match self {
-            Early::Clap(answer) => answer.exit(),
+            Early::Answer(text) => {
+                let _ = std::io::stdout().write_all(text.as_bytes());
+                std::process::exit(0)
+            }
             Early::Refusal(text) => drop(std::io::stderr().write_all(text.as_bytes())),
         }
         std::process::exit(EXIT_NO_VERDICT as i32)

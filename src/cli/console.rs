@@ -1,7 +1,7 @@
 //! didrun's own output. A reader that has stalled never keeps signals or deadlines waiting.
 
 use std::cell::Cell;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 
 use tokio::time::sleep;
 
@@ -9,6 +9,8 @@ use crate::error::Error;
 use crate::process::{Control, READER_PATIENCE, Sink};
 use crate::render::palette::Palette;
 use crate::stream::Stream;
+
+const PIECE_BYTES: usize = 64 * 1024;
 
 pub struct Console {
     sinks: [Sink; 2],
@@ -36,7 +38,28 @@ impl Console {
         self.write_bytes(stream, text.as_bytes()).await
     }
 
-    pub async fn write_bytes(&self, stream: Stream, bytes: &[u8]) -> Result<(), Error> {
+    pub async fn write_all(&self, stream: Stream, texts: impl Iterator<Item = String>) -> Result<(), Error> {
+        let mut piece = String::new();
+        for text in texts {
+            piece += &text;
+            if piece.len() >= PIECE_BYTES {
+                self.write(stream, &std::mem::take(&mut piece)).await?;
+            }
+        }
+        self.write(stream, &piece).await
+    }
+
+    pub async fn copy(&self, stream: Stream, mut content: impl Read) -> Result<(), Error> {
+        let mut piece = vec![0; PIECE_BYTES];
+        while let length @ 1.. =
+            content.read(&mut piece).map_err(Error::io("read back what is to be printed"))?
+        {
+            self.write_bytes(stream, &piece[..length]).await?;
+        }
+        Ok(())
+    }
+
+    async fn write_bytes(&self, stream: Stream, bytes: &[u8]) -> Result<(), Error> {
         self.unless_given_up(async {
             let written = self.sinks[stream as usize].write(bytes).await;
             written.map_err(|error| Error::io(format!("write to {}", stream.name()))(error))

@@ -10,8 +10,6 @@ use crate::blocking::on_thread;
 use crate::error::Error;
 use crate::process::own_stream_at;
 
-const PIECE_BYTES: u64 = 64 * 1024;
-
 pub async fn write(
     path: &Path,
     mut content: impl Read + Send + 'static,
@@ -20,12 +18,7 @@ pub async fn write(
     let cannot_write = || Error::io(format!("write {}", path.display()));
     // Through our own descriptor, so that the report follows what has been printed there.
     if let Some(stream) = own_stream_at(path) {
-        let mut piece = Vec::new();
-        while (&mut content).take(PIECE_BYTES).read_to_end(&mut piece).map_err(cannot_write())? > 0 {
-            console.write_bytes(stream, &piece).await?;
-            piece.clear();
-        }
-        return Ok(());
+        return console.copy(stream, content).await;
     }
     let (is_replaceable, owned) = (is_replaceable(path), path.to_owned());
     let written = on_thread(move || match is_replaceable {

@@ -1,7 +1,7 @@
 //! `didrun each`.
 
 use std::ffi::OsString;
-use std::io::IsTerminal;
+use std::io::{self, BufWriter, IsTerminal, Read, Seek};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -9,10 +9,11 @@ use super::Context;
 use super::console::Console;
 use super::flags::RunFlags;
 use super::once::{SKIPPING, SkipFlags};
-use super::reporters::Reporters;
+use super::reporters::{Reporters, SPOOLED_IN_MEMORY_BYTES};
 use crate::each::{Each, EachOptions, FileOutcome, FileResult, SessionEvent, Summary};
 use crate::error::Error;
 use crate::render::session;
+use crate::spec::Spec;
 use crate::stream::Stream;
 
 const WHOLE_SESSION: &str = "the session";
@@ -53,7 +54,8 @@ pub async fn main(flags: EachFlags, command: Vec<OsString>, context: &Context) -
             "--force, --trace, --scope, --all-scopes and --key-env are for skipping: add --once",
         ));
     }
-    let spec = run.spec(command)?;
+    // A failing file's output is shown whole, whatever the reports need.
+    let spec = Spec { capture: None, ..run.spec(command)? };
     run.options.heed(&spec);
     let options = &run.options;
     let mut reporters = Reporters::new(options.report_junit.as_deref())?;
@@ -62,7 +64,7 @@ pub async fn main(flags: EachFlags, command: Vec<OsString>, context: &Context) -
     let (console, whole) = (&context.console, &[WHOLE_SESSION.into()]);
     let each = Each::new(&spec, &wanted, &context.control).await;
     let mut each = reporters.or_report(each, whole, console).await?;
-    let can_redraw = std::io::stderr().is_terminal() && anstyle_query::term_supports_color();
+    let can_redraw = io::stderr().is_terminal() && anstyle_query::term_supports_color();
     let mut printer = Printer {
         console,
         reporters,
@@ -111,7 +113,7 @@ impl Printer<'_> {
             }
             match event? {
                 None => return Ok(()),
-                Some(SessionEvent::File(result)) => self.file(&result).await?,
+                Some(SessionEvent::File(result)) => self.file(*result).await?,
                 Some(SessionEvent::Progress { finished }) => {
                     self.bar.iter_mut().for_each(|bar| *bar = session::progress(finished, each.file_count()));
                 }
@@ -119,18 +121,22 @@ impl Printer<'_> {
         }
     }
 
-    async fn file(&mut self, result: &FileResult) -> Result<(), Error> {
+    async fn file(&mut self, mut result: FileResult) -> Result<(), Error> {
         let console = self.console;
+        let print = |stream| console.write_all(stream, session::file(&result, console.palette(stream)));
         if self.json {
             let separator = if self.printed == 0 { "\n" } else { ",\n" };
-            console.write(Stream::Stdout, &[separator, &compact(result)?].concat()).await?;
+            let json = spooled(&result).map_err(Error::io("keep a result in the temporary directory"))?;
+            console.copy(Stream::Stdout, separator.as_bytes().chain(json)).await?;
         } else if result.outcome != FileOutcome::Passed {
-            console.stderr(&session::file(result, console.palette(Stream::Stderr))).await;
+            let _ = print(Stream::Stderr).await;
         } else if !self.quiet {
-            console.write(Stream::Stdout, &session::file(result, console.palette(Stream::Stdout))).await?;
+            print(Stream::Stdout).await?;
         }
         self.printed += 1;
-        self.reporters.add(result, &result.outcome.to_string(), None, console).await
+        // No report holds the output of a pass, and writing one takes memory of its own.
+        result.result.iter_mut().filter(|run| run.ok).for_each(|run| run.stdout = String::new());
+        self.reporters.add(&result, &result.outcome.to_string(), None, console).await
     }
 
     async fn close(mut self, summary: &Summary) -> Result<(), Error> {
@@ -156,4 +162,12 @@ impl Printer<'_> {
 
 fn compact(value: &impl serde::Serialize) -> Result<String, Error> {
     serde_json::to_string(value).map_err(|error| Error::io("write JSON")(error.into()))
+}
+
+/// As JSON, which for a million tests is too much to hold.
+fn spooled(result: &FileResult) -> io::Result<impl Read> {
+    let mut json = BufWriter::new(tempfile::spooled_tempfile(SPOOLED_IN_MEMORY_BYTES));
+    serde_json::to_writer(&mut json, result)?;
+    let mut json = json.into_inner()?;
+    json.rewind().map(|()| json)
 }

@@ -24,7 +24,7 @@ pub struct RunFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Evidence (at least one; all must hold)")]
 struct EvidenceFlags {
-    /// A test runner, recognised from its output, executed at least --min tests
+    /// A known test runner says that it executed at least --min tests
     #[arg(long)]
     tests: bool,
     /// Like --tests, for any runner: sums the groups named passed, failed, skipped and total
@@ -36,7 +36,7 @@ struct EvidenceFlags {
     /// Like --tap, from files written during the run
     #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
     tap_file: Vec<PathBuf>,
-    /// JUnit reports written during the run show at least --min tests executed
+    /// JUnit reports written during the run show at least --min tests
     #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
     junit: Vec<PathBuf>,
     /// An LCOV, Cobertura or Go profile written during the run has a line hit
@@ -54,16 +54,16 @@ struct EvidenceFlags {
     /// stderr matches
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     expect_stderr: Vec<String>,
-    /// This file, or one in this directory or glob, was written during the run
+    /// The run wrote this file, or one in this directory or glob
     #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
     wrote: Vec<PathBuf>,
     /// Like --wrote, in every directory that the wildcard matches, as in 'packages/*/dist'
     #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
     wrote_each: Vec<PathBuf>,
-    /// The output names every file that matches; a value that starts with ! leaves files out
+    /// The output names every file that matches; !GLOB leaves some out
     #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
     mentions: Vec<OsString>,
-    /// The command's processes opened every file that matches (Linux); ! leaves files out
+    /// The run opened every file that matches; !GLOB leaves some out (Linux)
     #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
     reads: Vec<OsString>,
     /// The command took at least this long (weak)
@@ -122,7 +122,7 @@ pub struct OptionFlags {
     /// Give the command a pseudo-terminal for its output
     #[arg(long)]
     tty: bool,
-    /// Report only a bad verdict
+    /// Report only a bad verdict, or a baseline that is updated or left out
     #[arg(short, long)]
     pub quiet: bool,
     /// Print only the result, as JSON on stdout, with the command's output inside it

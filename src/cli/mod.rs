@@ -1,6 +1,7 @@
 //! The `didrun` command. Only this module prints its own messages, exits or handles signals.
 
 mod args;
+mod brief_help;
 mod console;
 mod destination;
 mod each;
@@ -35,7 +36,7 @@ pub fn main(arguments: Vec<OsString>) -> ! {
     let (report, invocation) = (args::report_path(&arguments), args::parse(arguments));
     let is_question = matches!(
         &invocation,
-        Err(args::Early::Clap(_))
+        Err(args::Early::Answer(_))
             | Ok(Invocation { cli: Cli { subcommand: Some(Subcommand::Why(_)), .. }, .. })
     );
     if let Some(Err(error)) =

@@ -26,7 +26,7 @@ pub struct OnceFlags {
 
 pub const SKIPPING: &str = "Skipping";
 
-/// `once` and `each --once` share these.
+// `once` and `each --once` share these. As a doc comment, this would replace their descriptions.
 #[derive(Args)]
 pub struct SkipFlags {
     /// Run even after a pass, and record the new result

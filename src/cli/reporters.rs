@@ -15,7 +15,7 @@ use crate::render::{github, junit};
 
 /// GitHub drops a step summary of more than 1 MiB.
 const SUMMARY_ROWS: usize = 200;
-const SPOOLED_IN_MEMORY_BYTES: usize = 4 << 20;
+pub const SPOOLED_IN_MEMORY_BYTES: usize = 4 << 20;
 
 pub struct Reporters {
     junit: Option<JunitReport>,

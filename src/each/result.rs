@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::Error;
-use crate::formats::Case;
+use crate::formats::Cases;
 use crate::outcome::{Cause, Check, Outcome, State};
 use crate::parts::{Parts, Tally};
 use crate::signal::Signal;
@@ -79,8 +79,8 @@ pub struct FileResult {
     /// `None` if the command never ran to an end.
     #[serde(flatten, deserialize_with = "if_present")]
     pub result: Option<Outcome>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub cases: Vec<Case>,
+    #[serde(default, skip_serializing_if = "Cases::is_empty")]
+    pub cases: Cases,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runner_duration_ms: Option<f64>,
     /// Its stdout is TAP, which `cases` already tells.

@@ -1,5 +1,6 @@
 //! Readers for what test runners print and write. Each gives a [`TestRun`].
 
+mod cases;
 pub mod coverage;
 pub mod junit;
 mod lines;
@@ -14,6 +15,7 @@ mod testing;
 mod trace;
 mod xml;
 
-pub use test_run::{Case, CaseStatus, TestRun};
+pub use cases::{Case, CaseStatus, Cases};
+pub use test_run::TestRun;
 
 pub use crate::parts::{PartName, Parts, Tally};

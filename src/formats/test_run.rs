@@ -2,8 +2,7 @@
 
 use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
-
+use super::{CaseStatus, Cases};
 use crate::parts::{Parts, Tally};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,7 +29,7 @@ pub struct TestRun {
     /// The runner's own figure.
     pub duration_ms: Option<f64>,
     /// Empty unless the reader was asked to keep them.
-    pub cases: Vec<Case>,
+    pub cases: Cases,
 }
 
 impl TestRun {
@@ -49,33 +48,8 @@ impl TestRun {
         self.cut_short = self.cut_short.take().or(other.cut_short);
         self.weakness = self.weakness.take().or(other.weakness);
         self.duration_ms = self.duration_ms.into_iter().chain(other.duration_ms).reduce(|a, b| a + b);
-        self.cases.append(&mut other.cases);
+        self.cases.extend(other.cases.iter());
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Case {
-    /// The enclosing suites, outermost first.
-    pub suites: Vec<String>,
-    pub name: String,
-    pub status: CaseStatus,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub message: Option<String>,
-    /// `file:line`, with a column where the format gives one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub location: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub duration_ms: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum CaseStatus {
-    Passed,
-    Failed,
-    Skipped,
-    Todo,
 }
 
 impl From<CaseStatus> for Tally {

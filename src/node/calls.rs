@@ -16,11 +16,11 @@ use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::oneshot;
 
-use crate::api::{self, Caller, Request};
-use crate::blocking::no_thread;
-use crate::error::Error;
-use crate::process::{Control, Interrupt};
-use crate::spec::{Input, Reply};
+use didrun_core::api::{self, Caller, Request};
+use didrun_core::blocking::no_thread;
+use didrun_core::error::Error;
+use didrun_core::process::{Control, Interrupt};
+use didrun_core::spec::{Input, Reply};
 
 /// Few, so that hundreds of runs starting together do not crowd out the event loop's own thread.
 const WORKERS: usize = 2;

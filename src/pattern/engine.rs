@@ -124,15 +124,18 @@ impl Engine {
         mut on_hit: impl FnMut(Hit) -> ControlFlow<()>,
     ) -> Result<(), Exhausted> {
         match &self.kind {
-            Matcher::Linear(regex) => {
-                let regex = regex.for_text(is_ascii).ok_or(Exhausted)?;
-                let mut groups = (matches!(goal, Goal::EveryCount | Goal::EveryGroup)
-                    && regex.captures_len() > 1)
-                    .then(|| regex.create_captures());
+            Matcher::Linear(linear) => {
+                let regex = linear.for_text(is_ascii).ok_or(Exhausted)?;
+                let margins = linear.margins.filter(|_| goal == Goal::EveryCount);
+                let wants_groups =
+                    matches!(goal, Goal::EveryCount | Goal::EveryGroup) && regex.captures_len() > 1;
+                let mut groups = (wants_groups && margins.is_none()).then(|| regex.create_captures());
                 let _ = walk(text, from..text.len(), &mut on_hit, |at| {
                     let input = Input::new(text).range(at..);
                     let Some(groups) = &mut groups else {
-                        return Ok(regex.search(&input).map(|found| Hit::whole(found.range())));
+                        return Ok(regex
+                            .search(&input)
+                            .map(|found| Hit::within(found.range(), margins.unwrap_or_default())));
                     };
                     regex.search_captures(&input, groups);
                     Ok(Hit::of(groups.iter().map(|group| group.map(|group| group.range())), goal))
@@ -182,8 +185,8 @@ impl Engine {
 }
 
 impl Hit {
-    fn whole(range: Range<usize>) -> Hit {
-        Hit { capture: Some(range.clone()), whole: range, groups: Vec::new() }
+    fn within(whole: Range<usize>, (before, after): (usize, usize)) -> Hit {
+        Hit { capture: Some(whole.start + before..whole.end - after), whole, groups: Vec::new() }
     }
 
     /// From the whole match, followed by each group.
@@ -191,7 +194,7 @@ impl Hit {
         let whole = spans.next()??;
         let mut groups = spans.peekable();
         Some(match groups.peek() {
-            None => Hit::whole(whole),
+            None => Hit::within(whole, (0, 0)),
             Some(_) if goal == Goal::EveryGroup => Hit { whole, capture: None, groups: groups.collect() },
             Some(_) => Hit { whole, capture: groups.flatten().next(), groups: Vec::new() },
         })

@@ -40,13 +40,12 @@ impl Found {
     }
 
     fn note_extreme(&mut self, value: f64, excerpt: &str) {
-        let beats = [(&mut self.largest, 1.0), (&mut self.smallest, -1.0)];
-        for (extreme, direction) in beats {
-            if extreme.as_ref().is_none_or(|known| value * direction > known.value * direction) {
-                let reading = extreme.get_or_insert_default();
-                reading.value = value;
-                excerpt.clone_into(&mut reading.excerpt);
-            }
+        let reading = || Some(Reading { value, excerpt: excerpt.into() });
+        if self.largest.as_ref().is_none_or(|known| value > known.value) {
+            self.largest = reading();
+        }
+        if self.smallest.as_ref().is_none_or(|known| value < known.value) {
+            self.smallest = reading();
         }
     }
 

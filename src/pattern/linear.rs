@@ -13,6 +13,9 @@ const MAX_COMPILED_BYTES: usize = 32 << 20;
 
 pub struct Linear {
     tree: Hir,
+    /// The bytes before and after its only group, if every match has as many. The group's place then needs
+    /// no search, which would take as long as finding the match.
+    pub margins: Option<(usize, usize)>,
     for_ascii: OnceLock<Option<Regex>>,
     for_any: OnceLock<Option<Regex>>,
 }
@@ -20,7 +23,8 @@ pub struct Linear {
 impl Linear {
     /// `None` if it is too large. Only a pattern that might be is built at once.
     pub fn new(tree: Hir) -> Option<Linear> {
-        let linear = Linear { tree, for_ascii: OnceLock::new(), for_any: OnceLock::new() };
+        let linear =
+            Linear { margins: margins(&tree), tree, for_ascii: OnceLock::new(), for_any: OnceLock::new() };
         (is_small(&linear.tree) || linear.for_text(false).is_some()).then_some(linear)
     }
 
@@ -30,6 +34,18 @@ impl Linear {
             false => self.for_any.get_or_init(|| compile(&self.tree)).as_ref(),
         }
     }
+}
+
+fn margins(tree: &Hir) -> Option<(usize, usize)> {
+    let parts = if let HirKind::Concat(parts) = tree.kind() { parts } else { std::slice::from_ref(tree) };
+    let group = parts.iter().position(|part| matches!(part.kind(), HirKind::Capture(_)))?;
+    let fixed = |part: &Hir| {
+        part.properties().minimum_len().filter(|least| Some(*least) == part.properties().maximum_len())
+    };
+    let length = |parts: &[Hir]| parts.iter().map(fixed).sum::<Option<usize>>();
+    length(&parts[..group])
+        .zip(length(&parts[group + 1..]))
+        .filter(|_| tree.properties().explicit_captures_len() == 1)
 }
 
 /// This is the engine inside the `regex` crate, which itself takes a pattern only as text.

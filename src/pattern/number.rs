@@ -11,6 +11,15 @@ const LONGEST_NUMBER: usize = 48;
 /// past the capture, as in `(\d+),(\d+)`, it has said where the number ends.
 pub fn read(text: &str, whole: &Range<usize>, capture: &Range<usize>) -> Option<f64> {
     let bytes = text.as_bytes();
+    // The usual case, which matters when every line matches: digits alone, that no number could go on from.
+    let stands_alone =
+        |at: usize| bytes.get(at).is_none_or(|byte| byte.is_ascii_whitespace() || byte.is_ascii_alphabetic());
+    if stands_alone(capture.start.wrapping_sub(1))
+        && stands_alone(capture.end)
+        && let Ok(value) = text.get(capture.clone())?.parse::<u32>()
+    {
+        return Some(value.into());
+    }
     let digit = capture.start + bytes.get(capture.clone())?.iter().position(u8::is_ascii_digit)?;
     let from =
         if capture.start <= whole.start { digit.saturating_sub(LONGEST_NUMBER) } else { capture.start };

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::session;
 use crate::each::FileResult;
-use crate::formats::CaseStatus;
 use crate::words::{one_line, printable};
 
 const REASONS_SHOWN: usize = 10;
@@ -29,9 +28,10 @@ pub fn annotation(file: &FileResult, verdict: &str, path: Option<&Path>) -> Stri
 }
 
 fn failing_line(file: &FileResult) -> Option<u64> {
-    let failed = file.cases.iter().filter(|case| case.status == CaseStatus::Failed);
-    let mut places = failed.filter_map(|case| case.location.as_ref()?.split_once(&format!("{}:", file.file)));
-    places.next()?.1.split(':').next()?.parse().ok()
+    let prefix = format!("{}:", file.file);
+    let place =
+        file.cases.failed().find_map(|case| Some(case.location?.split_once(&prefix)?.1.to_owned()))?;
+    place.split(':').next()?.parse().ok()
 }
 
 /// As escapeData and escapeProperty of @actions/core, and with no other control character.

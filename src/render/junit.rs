@@ -1,11 +1,12 @@
 //! Results as JUnit XML: a `testsuite` for each file, or for each part of a run.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 use std::io::{self, Write};
 
 use super::session;
 use crate::each::{FileOutcome, FileResult};
-use crate::formats::{Case, CaseStatus};
+use crate::formats::{Case, CaseStatus, Cases};
 use crate::outcome::Outcome;
 use crate::parts::{PartName, Tally};
 use crate::stream::VisibleText;
@@ -81,10 +82,9 @@ pub fn suites(file: &FileResult, totals: &mut CaseCounts, out: &mut impl Write) 
                 .write(totals, out)?,
         }
     }
-    let shows_failure = all.failed > 0 || file.cases.iter().any(|case| case.status == CaseStatus::Failed);
     let is_told = match file.outcome {
         FileOutcome::Passed => all.total() > 0 || !file.cases.is_empty(),
-        FileOutcome::Failed => shows_failure,
+        FileOutcome::Failed => all.failed > 0 || file.cases.failed().next().is_some(),
         _ => false,
     };
     let own = (!is_told).then(|| own_case(file, seconds));
@@ -92,7 +92,7 @@ pub fn suites(file: &FileResult, totals: &mut CaseCounts, out: &mut impl Write) 
     if own.is_none() && failed.is_none() && rest.total() == 0 && file.cases.is_empty() {
         return Ok(());
     }
-    SuiteElement { name: &file.file, cases: &file.cases, unnamed: rest, own, failed, seconds }
+    SuiteElement { name: &file.file, cases: Some(&file.cases), unnamed: rest, own, failed, seconds }
         .write(totals, out)
 }
 
@@ -112,7 +112,7 @@ fn own_case(file: &FileResult, seconds: f64) -> CaseElement {
 #[derive(Default)]
 struct SuiteElement<'a> {
     name: &'a str,
-    cases: &'a [Case],
+    cases: Option<&'a Cases>,
     unnamed: Tally,
     own: Option<CaseElement>,
     /// The run, if it did not pass.
@@ -131,7 +131,8 @@ impl SuiteElement<'_> {
         ];
         let room = MAX_UNNAMED_CASES.saturating_sub(totals.tests);
         let mut counts = CaseCounts { seconds: self.seconds, ..CaseCounts::default() };
-        let named = self.cases.iter().map(|case| (case.status, 1));
+        let cases = || self.cases.into_iter().flat_map(Cases::iter);
+        let named = cases().map(|case| (case.status, 1));
         let marks = named.chain(unnamed).map(|(status, cases)| (mark_of(status), cases));
         for (mark, cases) in marks.chain(self.own.as_ref().map(|own| (own.mark, 1))) {
             counts.add(mark, cases);
@@ -145,9 +146,9 @@ impl SuiteElement<'_> {
             );
             writeln!(out, "    <properties>{properties}</properties>")?;
         }
-        let mut names = Names::default();
-        for case in self.cases.iter().map(CaseElement::of).chain(self.own) {
-            CaseElement { name: names.unique(case.name.clone()), ..case }.write(&class, out)?;
+        let mut names = Names::with_room(self.cases.map_or(0, Cases::len) + 1);
+        for case in cases().map(|case| CaseElement::of(&case)).chain(self.own) {
+            CaseElement { name: names.unique(&case.name), ..case }.write(&class, out)?;
         }
         let statuses = unnamed.into_iter().flat_map(|(status, cases)| (0..cases).map(move |_| status));
         for (number, status) in (1..=room).zip(statuses) {
@@ -209,19 +210,22 @@ impl CaseElement {
     }
 }
 
-/// GitLab keeps only one of the cases that share a name.
-#[derive(Default)]
+/// GitLab keeps only one of the cases that share a name. Only hashes are held, as there can be millions.
 struct Names {
-    taken: HashSet<String>,
-    repeats: HashMap<String, u64>,
+    taken: HashSet<u64>,
+    repeats: HashMap<u64, u64>,
 }
 
 impl Names {
-    fn unique(&mut self, name: String) -> String {
-        let name = if name.is_empty() { "(unnamed)".into() } else { legal(&name) };
+    fn with_room(names: usize) -> Names {
+        Names { taken: HashSet::with_capacity(names), repeats: HashMap::new() }
+    }
+
+    fn unique(&mut self, name: &str) -> String {
+        let name = if name.is_empty() { "(unnamed)".into() } else { legal(name) };
         let mut candidate = name.clone();
-        while !self.taken.insert(candidate.clone()) {
-            let repeat = self.repeats.entry(name.clone()).or_insert(1);
+        while !self.taken.insert(self.taken.hasher().hash_one(&candidate)) {
+            let repeat = self.repeats.entry(self.taken.hasher().hash_one(&name)).or_insert(1);
             *repeat += 1;
             candidate = format!("{name} ({repeat})");
         }
@@ -239,5 +243,8 @@ fn legal(text: &str) -> String {
 
 /// A parser turns white space in attributes to spaces.
 fn escape(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"<>&'\"".contains(&byte)) {
+        return text.into();
+    }
     quick_xml::escape::escape(legal(text)).replace('\n', "&#10;").replace('\t', "&#9;")
 }

@@ -5,17 +5,19 @@ use std::fmt::Write;
 use super::palette::{ALARM, BAD, CAUTION, GOOD, Palette, QUIET};
 use super::text;
 use crate::each::{FileOutcome, FileResult, Session, Summary};
-use crate::formats::{Case, CaseStatus, tap};
+use crate::formats::{CaseStatus, Cases, tap};
 use crate::outcome::Outcome;
 use crate::parts::Tally;
 use crate::stream::VisibleText;
 use crate::words::{counted, one_line, printable};
 
 const BAR_CELLS: usize = 24;
+/// A JUnit report lists every failed case by itself anyway.
+const FAILURES_AS_REASONS: usize = 1000;
 
 /// With no line end after the last line.
 pub fn report(Session { summary, files }: &Session, palette: Palette) -> String {
-    let blocks: String = files.iter().map(|result| file(result, palette)).collect();
+    let blocks: String = files.iter().flat_map(|result| file(result, palette)).collect();
     let report = opening(summary, files.len()) + &blocks + &totals(summary, palette);
     report.trim_end().into()
 }
@@ -30,12 +32,16 @@ pub fn progress(finished: usize, files: usize) -> String {
     format!("{}{} {finished}/{files}", "█".repeat(filled), "░".repeat(BAR_CELLS - filled))
 }
 
-pub fn file(file: &FileResult, palette: Palette) -> String {
+/// In pieces, since a file may have a million tests.
+pub fn file(file: &FileResult, palette: Palette) -> impl Iterator<Item = String> {
+    let ran = file.result.iter().filter(|_| !file.skipped);
+    let below = ran.map(move |result| below_tests(file, result, palette));
+    [above_tests(file, palette)].into_iter().chain(tree(&file.cases, palette)).chain(below)
+}
+
+fn above_tests(file: &FileResult, palette: Palette) -> String {
     let mut block = heading(file, palette);
     block.extend(file.warning.iter().map(|warning| format!("  It was {}.\n", one_line(warning))));
-    if file.skipped {
-        return block;
-    }
     let _ = match (file.outcome, file.stage, file.message.as_deref().map(one_line).unwrap_or_default()) {
         (_, Some(stage), message) => {
             writeln!(
@@ -50,8 +56,11 @@ pub fn file(file: &FileResult, palette: Palette) -> String {
         }
         _ => Ok(()),
     };
-    block += &tree(&file.cases, palette);
-    let Some(result) = &file.result else { return block };
+    block
+}
+
+fn below_tests(file: &FileResult, result: &Outcome, palette: Palette) -> String {
+    let mut block = String::new();
     // Where a tree stands, a check that held would only repeat it.
     for check in text::checks(result).filter(|check| file.cases.is_empty() || !check.satisfied || check.weak)
     {
@@ -95,15 +104,16 @@ fn heading(file: &FileResult, palette: Palette) -> String {
     format!("{mark} {}{label}{}\n", one_line(&file.file), status.unwrap_or_default())
 }
 
-fn tree(cases: &[Case], palette: Palette) -> String {
-    let (mut lines, mut open): (String, &[String]) = (String::new(), &[]);
+fn tree(cases: &Cases, palette: Palette) -> impl Iterator<Item = String> {
+    let mut open = Vec::<String>::new();
     let indent = |depth: usize| "  ".repeat(depth + 1);
-    for case in cases {
+    cases.iter().map(move |case| {
+        let mut lines = String::new();
         let shared = open.iter().zip(&case.suites).take_while(|(open, suite)| open == suite).count();
         for (depth, suite) in case.suites.iter().enumerate().skip(shared) {
             let _ = writeln!(lines, "{}{}", indent(depth), inert(&one_line(suite)));
         }
-        open = &case.suites;
+        open = case.suites;
         let mark = match case.status {
             CaseStatus::Passed => palette.paint(GOOD, "✓"),
             CaseStatus::Failed => palette.paint(BAD, "✗"),
@@ -122,8 +132,8 @@ fn tree(cases: &[Case], palette: Palette) -> String {
             let place = palette.paint(QUIET, format!("at {}", one_line(location)));
             let _ = writeln!(lines, "{}{place}", indent(open.len() + 1));
         }
-    }
-    lines
+        lines
+    })
 }
 
 /// GitHub Actions obeys a line that starts with `::`, however far it is indented.
@@ -132,10 +142,8 @@ fn inert(name: &str) -> String {
 }
 
 fn user_logs(result: &Outcome, stdout_is_tap: bool, palette: Palette, block: &mut String) {
-    let [mut stdout, stderr] = [&result.stdout, &result.stderr].map(|raw| VisibleText::of(raw.as_bytes()));
-    if stdout_is_tap {
-        stdout = tap::user_logs(&stdout);
-    }
+    let read = if stdout_is_tap { tap::user_logs } else { VisibleText::of };
+    let (stdout, stderr) = (read(result.stdout.as_bytes()), VisibleText::of(result.stderr.as_bytes()));
     let logs = [&stdout, &stderr].into_iter().filter(|log| !log.trim_start().is_empty());
     for (number, line) in logs.flat_map(|log| log.trim_matches('\n').lines()).enumerate() {
         if number == 0 {
@@ -188,8 +196,7 @@ pub fn total_lines(Summary { totals, .. }: &Summary) -> Vec<String> {
 /// Why a file did not pass, a reason to a line, for the reporters.
 pub fn reasons(file: &FileResult) -> Vec<String> {
     let mut reasons = Vec::from_iter(file.message.clone());
-    let failed = file.cases.iter().filter(|case| case.status == CaseStatus::Failed);
-    reasons.extend(failed.map(|case| match &case.message {
+    reasons.extend(file.cases.failed().take(FAILURES_AS_REASONS).map(|case| match &case.message {
         Some(message) => format!("{}: {}", case.name, message),
         None => case.name.clone(),
     }));

@@ -1,7 +1,8 @@
 //! Hands the command's output to the probes and the captures.
 //!
 //! The task that reads the output also keeps the deadline. So once a probe may stall, all of them move
-//! to a thread, and the command waits for them as it would for any slow reader.
+//! to a thread, and the command waits for them as it would for any slow reader. They also move there in a
+//! flood, so that one piece is searched while the next is being read.
 
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,6 +16,8 @@ use crate::stream::{Capture, Stream};
 
 /// No probe searches before it has this much, and tiny writes are gathered up to it.
 const PIECE_BYTES: usize = 8 * 1024;
+
+const FLOOD_BYTES: usize = 2 << 20;
 
 type Piece = (Stream, Vec<u8>);
 
@@ -62,7 +65,8 @@ impl Observer for Watcher {
             captures[stream as usize].push(bytes);
         }
         self.bytes_seen = self.bytes_seen.saturating_add(bytes.len());
-        if self.thread.is_none() && self.bytes_seen > PIECE_BYTES / 2 && lock(&self.probes).may_stall() {
+        let may_stall = || self.bytes_seen > PIECE_BYTES / 2 && lock(&self.probes).may_stall();
+        if self.thread.is_none() && (self.bytes_seen > FLOOD_BYTES || may_stall()) {
             self.thread = ProbeThread::start(self.probes.clone());
         }
         match &mut self.thread {

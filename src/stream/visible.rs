@@ -34,6 +34,14 @@ impl VisibleText {
         text
     }
 
+    /// Like [`of`](Self::of), with no copy of the whole text.
+    pub fn lines(bytes: &[u8]) -> impl Iterator<Item = String> {
+        let mut stream = VisibleText::default();
+        bytes.split_inclusive(|byte| *byte == b'\n').flat_map(move |line| {
+            stream.convert(line, !line.ends_with(b"\n")).lines().map(String::from).collect::<Vec<_>>()
+        })
+    }
+
     pub fn feed(&mut self, bytes: &[u8], mut on_text: impl FnMut(&str)) {
         for piece in bytes.chunks(PIECE_BYTES) {
             on_text(self.convert(piece, false));

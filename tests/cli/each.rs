@@ -289,3 +289,17 @@ fn as_process_one_it_reaps_orphans() {
     let line = "unshare -rpf --mount-proc didrun each a.sh --expect reaped --timeout 20 -- sh";
     with_files(&[("a.sh", &script)]).sh(line).exits(0);
 }
+
+#[test]
+fn more_tests_than_are_held_in_memory_are_all_named_in_every_report() {
+    let scratch = Scratch::new();
+    let points: String = (1..=20_000).map(|number| format!("    ok {number} - item {number}\n")).collect();
+    scratch.write("b.t", format!("# Subtest: cart\n{points}    1..20000\nok 1 - cart\n1..1\n"));
+    let each = ["each", "*.t", "--tap", "--report-junit", "report.xml"];
+    let printed = scratch.didrun(&[&each[..], &["--", "cat"]].concat());
+    let names = printed.exits(0).stdout.lines().filter_map(|line| line.strip_prefix("    ✓ item "));
+    assert!(names.eq((1..=20_000).map(|number| number.to_string())));
+    assert_eq!(scratch.read("report.xml").matches("name=\"cart &gt; item ").count(), 20_000);
+    let json = scratch.didrun(&[&each[..], &["--json", "--", "cat"]].concat());
+    assert_eq!(json.exits(0).stdout.matches(r#""suites":["cart"]"#).count(), 20_000);
+}

@@ -50,6 +50,17 @@ fn help_is_ours_only_as_a_flag_before_the_command() {
 }
 
 #[test]
+fn short_help_is_one_screen_and_long_help_has_every_flag() {
+    let scratch = Scratch::new();
+    for (subcommand, own_flag) in [(&[][..], "--baseline"), (&["each"], "--jobs"), (&["once"], "--trace")] {
+        let brief = scratch.didrun(&[subcommand, &["-h"]].concat());
+        let text = &brief.exits(0).prints("--tests").prints(own_flag).stdout;
+        assert!(text.lines().count() <= 24 && !text.contains("--kill-after"), "{text}");
+        scratch.didrun(&[subcommand, &["--help"]].concat()).exits(0).prints(own_flag).prints("--kill-after");
+    }
+}
+
+#[test]
 fn the_longest_durations_do_not_overflow() {
     Scratch::new().run(&["--expect", "a", "--timeout", "1e19", "--kill-after", "1e19"], "echo a").exits(0);
 }

@@ -38,7 +38,7 @@ fn parse(input: &[u8], chunk: usize) -> String {
         "tap" => {
             let mut reader = tap::TapReader::new(true);
             visible(input, chunk, |piece| reader.feed(piece));
-            format!("{:?} {}", reader.finish(), tap::user_logs(&VisibleText::of(input)))
+            format!("{:?} {}", reader.finish(), tap::user_logs(input))
         }
         "runners" => {
             let mut reader = runners::Reader::new(None).unwrap();

@@ -33,15 +33,38 @@ extern "C" fn on_signal(signal: libc::c_int, info: *mut libc::siginfo_t, _: *mut
     let errno = Errno::last_raw();
     // SAFETY: the kernel passes a valid siginfo, and write is async-signal-safe.
     unsafe {
-        #[cfg(target_os = "linux")]
-        let from_kernel = (*info).si_code == libc::SI_KERNEL;
-        #[cfg(not(target_os = "linux"))]
-        let from_kernel = (*info).si_pid() == 0;
-        let message = [signal, if from_kernel { TERMINAL } else { (*info).si_pid() }];
+        let message = [signal, sender_of(&*info)];
         libc::write(OUTBOX.load(Ordering::Relaxed), message.as_ptr().cast(), size_of_val(&message));
     }
     PENDING.store(true, Ordering::Release);
     Errno::set_raw(errno);
+}
+
+#[cfg(target_os = "linux")]
+fn sender_of(info: &libc::siginfo_t) -> i32 {
+    // SAFETY: every signal that a process can send has this field.
+    if info.si_code == libc::SI_KERNEL { TERMINAL } else { unsafe { info.si_pid() } }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn sender_of(info: &libc::siginfo_t) -> i32 {
+    if is_typed(info.si_signo, info.si_pid) { TERMINAL } else { info.si_pid }
+}
+
+/// On macOS the sender of a key's signal is whoever wrote the key to the terminal: an emulator, sshd or tmux.
+/// Those are outside our session, unlike a shell's `kill` or npm passing a signal on. It makes system calls
+/// and nothing else.
+#[cfg(not(target_os = "linux"))]
+fn is_typed(signal: libc::c_int, sender: i32) -> bool {
+    use nix::fcntl::{OFlag, open};
+    use nix::unistd::{Pid, getpgrp, tcgetpgrp};
+    let in_foreground = || {
+        let terminal = open(c"/dev/tty", OFlag::O_NONBLOCK | OFlag::O_CLOEXEC, nix::sys::stat::Mode::empty());
+        terminal.and_then(tcgetpgrp) == Ok(getpgrp())
+    };
+    // A sender that has gone already was a `kill`.
+    let is_outside = || getsid(Some(Pid::from_raw(sender))).is_ok_and(|theirs| Ok(theirs) != getsid(None));
+    [libc::SIGINT, libc::SIGQUIT, libc::SIGTSTP].contains(&signal) && is_outside() && in_foreground()
 }
 
 fn set(signal: Signal, handler: SigHandler) -> nix::Result<SigHandler> {

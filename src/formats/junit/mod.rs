@@ -182,10 +182,13 @@ impl Report {
         let todo = unclaimed.min(self.seen.instant_passes - suite.before.instant_passes);
         self.seen.instant_passes = suite.before.instant_passes;
         self.parts.take_passes(suite.first_part.unwrap_or(UNNAMED), todo, true);
-        let latest = self.run.cases.iter_mut().rev();
-        let instant =
-            latest.filter(|case| case.status == CaseStatus::Passed && case.duration_ms == Some(0.0));
-        instant.take(todo as usize).for_each(|case| case.status = CaseStatus::Todo);
+        let mut left = todo;
+        self.run.cases.change_latest(|case| {
+            if left > 0 && case.status == CaseStatus::Passed && case.duration_ms == Some(0.0) {
+                (case.status, left) = (CaseStatus::Todo, left - 1);
+            }
+            left > 0
+        });
     }
 
     fn close_case(&mut self) {

@@ -122,7 +122,7 @@ fn an_endless_text_or_tag_is_refused() {
 #[test]
 fn careless_text_is_still_read() {
     let report = b"<testsuite><testcase name='caf\xe9'><failure>a & b &lt; &#x41;<![CDATA[&amp;]]></failure></testcase></testsuite>";
-    let case = &read(&report[..], true).unwrap().cases[0];
+    let case = read(&report[..], true).unwrap().cases.iter().next().unwrap();
     assert_eq!((&*case.name, case.message.as_deref()), ("caf\u{fffd}", Some("a & b < A&amp;")));
 }
 
@@ -228,7 +228,10 @@ fn a_failure_keeps_its_message_and_place() {
         assert_eq!((&*case.name, case.location.as_deref()), ("trims", Some(location)));
     }
     let run = read(report_of("phpunit/junit-nested").as_bytes(), true).unwrap();
-    assert_eq!(run.cases[2].suites, ["/home/dev/project/tests", "ShopTest", "ShopTest::test_rows"]);
+    assert_eq!(
+        run.cases.iter().nth(2).unwrap().suites,
+        ["/home/dev/project/tests", "ShopTest", "ShopTest::test_rows"]
+    );
     assert!(run.duration_ms.is_some_and(|time| (time - 1.967).abs() < 1e-9));
 }
 
@@ -238,7 +241,8 @@ fn huge_values_are_shortened() {
     let start = &b"<testsuite><testcase name='"[..];
     let report = start.chain(filler()).chain(&b"'><failure>"[..]).chain(filler());
     let run = read(report.chain(&b"</failure></testcase></testsuite>"[..]), true).unwrap();
-    assert_eq!([run.cases[0].name.len(), run.cases[0].message.as_ref().unwrap().len()], [MAX_VALUE_BYTES; 2]);
+    let case = run.cases.iter().next().unwrap();
+    assert_eq!([case.name.len(), case.message.unwrap().len()], [MAX_VALUE_BYTES; 2]);
 }
 
 proptest! {
@@ -261,6 +265,6 @@ proptest! {
     fn written_names_are_read_back(names in prop::collection::vec("[a-c<>&'\"=/ é]{0,12}", 0..6)) {
         let cases: String = names.iter().map(|name| format!("<testcase name=\"{}\"/>", escape(name))).collect();
         let run = read(format!("<testsuite>{cases}</testsuite>").as_bytes(), true).unwrap();
-        prop_assert_eq!(run.cases.into_iter().map(|case| case.name).collect::<Vec<_>>(), names);
+        prop_assert_eq!(run.cases.iter().map(|case| case.name).collect::<Vec<_>>(), names);
     }
 }

@@ -297,19 +297,24 @@ fn settle_parent(level: &mut Level, mut point: Pending, mut subtests: Level) {
         level.flaw = level.flaw.take().or(subtests.flaw);
         return settle_leaf(level, point);
     }
-    if matches!(point.status, CaseStatus::Todo | CaseStatus::Skipped) {
+    let is_executed = |status| matches!(status, CaseStatus::Passed | CaseStatus::Failed);
+    if !is_executed(point.status) {
         let Tally { skipped, todo, .. } = subtests.tally;
         let mut excused = Tally { skipped, todo, ..Tally::default() };
         excused.add(point.status, subtests.tally.executed());
         (subtests.tally, subtests.errors) = (excused, 0);
-        let executed = |status| matches!(status, CaseStatus::Passed | CaseStatus::Failed);
-        subtests.cases.iter_mut().filter(|case| executed(case.status)).for_each(|c| c.status = point.status);
     }
     let failed_alone = point.status == CaseStatus::Failed && subtests.tally.failed == 0;
     subtests.errors += u64::from(failed_alone);
     if let Some(parent) = point.details.map(|details| details.into_case()) {
-        subtests.cases.iter_mut().for_each(|case| case.suites.insert(0, parent.name.clone()));
-        subtests.cases.extend(failed_alone.then_some(parent));
+        level.cases.extend(std::mem::take(&mut subtests.cases).iter().map(|mut case| {
+            case.suites.insert(0, parent.name.clone());
+            if is_executed(case.status) && !is_executed(point.status) {
+                case.status = point.status;
+            }
+            case
+        }));
+        level.cases.extend(failed_alone.then_some(parent));
     }
     level.absorb(subtests);
 }

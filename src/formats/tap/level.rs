@@ -1,6 +1,6 @@
 //! The test points at one depth of a TAP document, and whether they meet their plan.
 
-use crate::formats::{Case, Tally};
+use crate::formats::{Cases, Tally};
 
 #[derive(Default)]
 pub struct Level {
@@ -16,7 +16,7 @@ pub struct Level {
     pub tally: Tally,
     pub errors: u64,
     pub flaw: Option<String>,
-    pub cases: Vec<Case>,
+    pub cases: Cases,
     /// Zero when the points' numbers are 1 to `points` in some order.
     numbering: u64,
 }
@@ -56,10 +56,10 @@ impl Level {
         self.tally.failed > 0 || self.errors > 0
     }
 
-    pub fn absorb(&mut self, mut inner: Level) {
+    pub fn absorb(&mut self, inner: Level) {
         self.tally += inner.tally;
         self.errors += inner.errors;
         self.flaw = self.flaw.take().or(inner.flaw);
-        self.cases.append(&mut inner.cases);
+        self.cases.extend(inner.cases.iter());
     }
 }

@@ -3,18 +3,19 @@
 use super::syntax::{Syntax, YamlBlock, unescape};
 use crate::formats::CaseStatus;
 use crate::formats::scan::{fits, indented};
+use crate::stream::VisibleText;
 
 const TOTALS: [&str; 9] =
     ["tests", "suites", "pass", "fail", "cancelled", "skip", "skipped", "todo", "duration_ms"];
 
-/// The lines of `visible` that are not TAP. Comments count, since Node turns `console.log` into them,
+/// The visible lines of `output` that are not TAP. Comments count, since Node turns `console.log` into them,
 /// but not a runner's totals, nor the comments that explain a failure.
-pub fn user_logs(visible: &str) -> String {
+pub fn user_logs(output: &[u8]) -> String {
     let mut logs = String::new();
     let (mut yaml, mut in_yaml) = (YamlBlock::default(), false);
     let (mut explains_failure, mut open_braces) = (false, 0_usize);
-    for line in visible.lines() {
-        let (indent, text) = indented(line);
+    for line in VisibleText::lines(output) {
+        let (indent, text) = indented(&line);
         let after_yaml = std::mem::replace(&mut in_yaml, yaml.takes(indent, text));
         if in_yaml {
             explains_failure = false;
@@ -36,7 +37,7 @@ pub fn user_logs(visible: &str) -> String {
                 continue;
             }
             Syntax::Comment(comment) if !explains_failure && !is_total(comment) => unescape(comment),
-            Syntax::Other | Syntax::OpenBrace | Syntax::CloseBrace => line.to_owned(),
+            Syntax::Other | Syntax::OpenBrace | Syntax::CloseBrace => line.clone(),
             _ => continue,
         };
         logs += &log;

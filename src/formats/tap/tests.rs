@@ -1,9 +1,13 @@
 use proptest::prelude::*;
 
-use super::{TapReader, user_logs};
+use super::TapReader;
 use crate::formats::testing::{check_all, pieces, recorded};
 use crate::formats::{CaseStatus, Tally, TestRun};
 use crate::testing::seeded;
+
+fn user_logs(text: &str) -> String {
+    super::user_logs(text.as_bytes())
+}
 
 fn read_in(text: &str, chunk: usize, keep_cases: bool) -> Option<TestRun> {
     let mut reader = TapReader::new(keep_cases);
@@ -144,7 +148,10 @@ fn cases_keep_their_suites_and_times() {
     let paths: Vec<_> =
         run.cases.iter().map(|case| format!("{}/{}", case.suites.join("/"), case.name)).collect();
     assert_eq!(paths, ["cart/totals/adds", "cart/totals/rounds", "cart/totals/taxes", "cart/empties"]);
-    assert_eq!((run.cases[0].duration_ms, run.duration_ms), (Some(0.877453), Some(139.115867)));
+    assert_eq!(
+        (run.cases.iter().next().unwrap().duration_ms, run.duration_ms),
+        (Some(0.877453), Some(139.115867))
+    );
 }
 
 #[test]
@@ -185,7 +192,7 @@ proptest! {
         let whole = read_in(&text, usize::MAX, true);
         prop_assert!(whole.iter().all(|run| run.parts.sum().less(run.tally).total() == 0));
         prop_assert_eq!(&read_in(&text, chunk, true), &whole);
-        prop_assert_eq!(read_in(&text, chunk, false), whole.map(|run| TestRun { cases: Vec::new(), ..run }));
+        prop_assert_eq!(read_in(&text, chunk, false), whole.map(|run| TestRun { cases: Default::default(), ..run }));
         prop_assert!(user_logs(&text).len() <= text.len());
     }
 
@@ -196,7 +203,7 @@ proptest! {
             let escaped = name.replace('\\', "\\\\").replace('#', "\\#");
             text += &format!("{}ok {} - {escaped}\n", if *passed { "" } else { "not " }, index + 1);
         }
-        let read: Vec<_> = read(&text).cases.into_iter().map(|c| (c.name, c.status == CaseStatus::Passed)).collect();
+        let read: Vec<_> = read(&text).cases.iter().map(|c| (c.name, c.status == CaseStatus::Passed)).collect();
         prop_assert_eq!(read, points);
     }
 }

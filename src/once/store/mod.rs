@@ -11,6 +11,8 @@ mod s3;
 #[cfg(feature = "shared-store")]
 mod settings;
 mod shared;
+#[cfg(feature = "shared-store")]
+mod signature;
 
 pub use journal::JournalEntry;
 pub use local::{Habits, LocalResult, LocalStore, PassDetails, PastPass};

@@ -1,16 +1,11 @@
 //! A shared store behind HTTP: one GET to look up, one PUT to record.
-//!
-//! This uses object_store's request signer, not its stores. Those find credentials by themselves,
-//! down to asking the cloud's metadata address, and put URLs and response bodies into their errors.
 
 use std::error::Error;
+use std::time::SystemTime;
 
-use http::header::{AUTHORIZATION, CACHE_CONTROL, CONTENT_TYPE};
-use http::{HeaderValue, Method, Request, StatusCode};
-use http_body_util::{BodyExt, Limited};
-use object_store::client::{HttpClient, HttpResponse};
+use reqwest::header::{CACHE_CONTROL, CONTENT_TYPE};
 use reqwest::redirect::Policy;
-use reqwest::{Client, NoProxy, Proxy};
+use reqwest::{Client, Method, NoProxy, Proxy, Response, StatusCode};
 use url::{Host, Url};
 
 use super::s3::Bucket;
@@ -20,7 +15,7 @@ use crate::once::{CannotSkip, Environment};
 const LOOPBACK: &str = "localhost,127.0.0.0/8,::1";
 
 pub struct Remote {
-    client: HttpClient,
+    client: Client,
     base: Url,
     access: Credential,
 }
@@ -57,42 +52,48 @@ impl Remote {
     }
 
     pub async fn get(&self, name: &str, max_bytes: u64) -> Result<Option<Vec<u8>>, CannotSkip> {
-        let response = self.send(Method::GET, name, Vec::new()).await?;
+        let mut response = self.send(Method::GET, name, Vec::new()).await?;
         if response.status() == StatusCode::NOT_FOUND {
             return Ok(None);
         }
         self.require_success(&response)?;
-        let body = Limited::new(response.into_body(), max_bytes as usize).collect().await;
-        let body = body
-            .map_err(|error| CannotSkip::Store(format!("sent no whole record: {}", root_cause(&*error))))?;
-        Ok(Some(body.to_bytes().into()))
+        let cut_short = |cause: String| CannotSkip::Store(format!("sent no whole record: {cause}"));
+        let mut body = Vec::new();
+        while let Some(piece) = response.chunk().await.map_err(|error| cut_short(root_cause(&error)))? {
+            body.extend_from_slice(&piece);
+            if body.len() as u64 > max_bytes {
+                return Err(cut_short(format!("it is longer than {max_bytes} bytes")));
+            }
+        }
+        Ok(Some(body))
     }
 
     pub async fn put(&self, name: &str, content: Vec<u8>) -> Result<(), CannotSkip> {
         self.require_success(&self.send(Method::PUT, name, content).await?)
     }
 
-    async fn send(&self, method: Method, name: &str, body: Vec<u8>) -> Result<HttpResponse, CannotSkip> {
+    async fn send(&self, method: Method, name: &str, body: Vec<u8>) -> Result<Response, CannotSkip> {
         let mut url = self.base.clone();
         url.path_segments_mut().expect("an HTTP URL has a path").pop_if_empty().push(name);
-        let mut request = Request::builder().method(&method).uri(url.as_str());
-        if method == Method::PUT {
-            request = request.header(CONTENT_TYPE, "application/json");
-        }
-        if let Credential::Bearer(token) = &self.access {
-            request = request.header(AUTHORIZATION, format!("Bearer {token}"));
-        }
-        let mut request = request.body(body.into()).map_err(|error| bad(error.to_string()))?;
-        if let Credential::Signed(bucket) = &self.access {
-            bucket.sign(&mut request);
-        }
         // A cache on the way could answer with a pass that a failure has since replaced.
-        request.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
-        let response = self.client.execute(request).await;
+        let mut request = self.client.request(method.clone(), url.clone()).header(CACHE_CONTROL, "no-cache");
+        match &self.access {
+            Credential::Anonymous => {}
+            Credential::Bearer(token) => request = request.bearer_auth(token),
+            Credential::Signed(bucket) => {
+                for (name, value) in bucket.signer.headers(method.as_str(), &url, &body, SystemTime::now()) {
+                    request = request.header(name, value);
+                }
+            }
+        }
+        if method == Method::PUT {
+            request = request.header(CONTENT_TYPE, "application/json").body(body);
+        }
+        let response = request.send().await;
         response.map_err(|error| CannotSkip::Store(format!("cannot be reached: {}", root_cause(&error))))
     }
 
-    fn require_success(&self, response: &HttpResponse) -> Result<(), CannotSkip> {
+    fn require_success(&self, response: &Response) -> Result<(), CannotSkip> {
         let status = response.status();
         if let Credential::Signed(bucket) = &self.access
             && let Some(problem) = bucket.wrong_region(response.headers()).filter(|_| !status.is_success())
@@ -115,7 +116,7 @@ impl Remote {
     }
 }
 
-fn client(base: &Url, environment: &Environment) -> Result<HttpClient, CannotSkip> {
+fn client(base: &Url, environment: &Environment) -> Result<Client, CannotSkip> {
     let is_loopback = match base.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -139,11 +140,7 @@ fn client(base: &Url, environment: &Environment) -> Result<HttpClient, CannotSki
         None => client,
     };
     // Loading the certificates takes longer than a look-up on loopback.
-    client
-        .tls_built_in_root_certs(!is_plain)
-        .build()
-        .map(HttpClient::new)
-        .map_err(|error| bad(root_cause(&error)))
+    client.tls_built_in_root_certs(!is_plain).build().map_err(|error| bad(root_cause(&error)))
 }
 
 /// The innermost error is the one that says what happened, and the outer ones repeat the URL.

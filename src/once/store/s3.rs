@@ -1,10 +1,10 @@
-//! Turns `s3://bucket/prefix` and the AWS variables into a URL and signed requests.
+//! Turns `s3://bucket/prefix` and the AWS variables into a URL and a signer.
 
-use object_store::aws::{AwsAuthorizer, AwsCredential};
-use object_store::client::HttpRequest;
+use reqwest::header::HeaderMap;
 use url::Url;
 
 use super::settings::{bad, credential, parse_url};
+use super::signature::Signer;
 use crate::once::{CannotSkip, Environment};
 
 const DEFAULT_REGION: &str = "us-east-1";
@@ -12,8 +12,7 @@ const REGION_VARS: [&str; 2] = ["AWS_REGION", "AWS_DEFAULT_REGION"];
 const ENDPOINT_VARS: [&str; 3] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"];
 
 pub struct Bucket {
-    credential: AwsCredential,
-    region: String,
+    pub signer: Signer,
 }
 
 impl Bucket {
@@ -23,16 +22,13 @@ impl Bucket {
             credential(environment, variable)?
                 .ok_or_else(|| bad(format!("no credentials for S3: {variable} is not set")))
         };
-        let credential = AwsCredential {
-            key_id: required("AWS_ACCESS_KEY_ID")?,
-            secret_key: required("AWS_SECRET_ACCESS_KEY")?,
-            token: credential(environment, "AWS_SESSION_TOKEN")?,
-        };
+        let (key_id, secret) = (required("AWS_ACCESS_KEY_ID")?, required("AWS_SECRET_ACCESS_KEY")?);
+        let token = credential(environment, "AWS_SESSION_TOKEN")?;
         let region = REGION_VARS.iter().find_map(|name| environment.text(name)).unwrap_or(DEFAULT_REGION);
         if !is_plain_word(region) {
             return Err(bad(format!("{region:?} is not an AWS region")));
         }
-        Ok(Bucket { credential, region: region.into() })
+        Ok(Bucket { signer: Signer { key_id, secret, token, region: region.into() } })
     }
 
     /// Path style, which AWS and every compatible server take.
@@ -47,7 +43,7 @@ impl Bucket {
         }
         let mut url = match ENDPOINT_VARS.iter().find_map(|name| Some((environment.text(name)?, name))) {
             Some((endpoint, variable)) => parse_url(endpoint, variable)?,
-            None => parse_url(&format!("https://s3.{}.amazonaws.com", self.region), REGION_VARS[0])?,
+            None => parse_url(&format!("https://s3.{}.amazonaws.com", self.signer.region), REGION_VARS[0])?,
         };
         let not_http = |()| bad("the S3 endpoint must start with https://".into());
         url.path_segments_mut().map_err(not_http)?.pop_if_empty().push(bucket).extend(prefix);
@@ -55,15 +51,11 @@ impl Bucket {
     }
 
     /// S3 names a bucket's region when it turns away a request that was meant for another.
-    pub fn wrong_region(&self, headers: &http::HeaderMap) -> Option<CannotSkip> {
+    pub fn wrong_region(&self, headers: &HeaderMap) -> Option<CannotSkip> {
         let right = headers.get("x-amz-bucket-region")?.to_str().ok()?;
         let problem =
-            || bad(format!("the bucket is in {right}, not {}; set AWS_REGION={right}", self.region));
-        (is_plain_word(right) && right != self.region).then(problem)
-    }
-
-    pub fn sign(&self, request: &mut HttpRequest) {
-        AwsAuthorizer::new(&self.credential, "s3", &self.region).authorize(request, None);
+            || bad(format!("the bucket is in {right}, not {}; set AWS_REGION={right}", self.signer.region));
+        (is_plain_word(right) && right != self.signer.region).then(problem)
     }
 }
 

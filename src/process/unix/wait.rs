@@ -11,17 +11,22 @@ use crate::process::Exit;
 
 /// Leaves `leader` a zombie. With `adopts_orphans`, every other child is reaped as it ends.
 pub async fn exit_of(leader: Pid, adopts_orphans: bool) -> io::Result<Exit> {
-    // Its thread also takes the orphans. Without one to be had, they wait until we exit.
-    let waiting = || start_thread(move || wait_without_reaping(leader, adopts_orphans));
-    if adopts_orphans && let Ok(exit) = waiting() {
-        return exit.await;
-    }
+    let on_thread = || start_thread(move || wait_without_reaping(leader, adopts_orphans));
     #[cfg(target_os = "linux")]
     if let Ok(process) = pidfd(leader) {
+        /// Orphans need a thread, which a command that is over by then is spared.
+        const BRIEF: std::time::Duration = std::time::Duration::from_millis(20);
+        // With no thread to be had, the orphans wait until we exit.
+        if adopts_orphans
+            && tokio::time::timeout(BRIEF, process.readable()).await.is_err()
+            && let Ok(exit) = on_thread()
+        {
+            return exit.await;
+        }
         let _ended = process.readable().await?;
         return wait_without_reaping(leader, false);
     }
-    waiting()?.await
+    on_thread()?.await
 }
 
 /// It spares a thread for each run, from Linux 5.3.

@@ -49,7 +49,8 @@ impl Tree {
             let job = CreateJobObjectW(null(), null());
             check(i32::from(!job.is_null()))?;
             let job = OwnedHandle::from_raw_handle(job);
-            set_limits(&job, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK)?;
+            // No BREAKAWAY_OK: where a job allows it, Cygwin, and so Git Bash, starts every child outside.
+            set_limits(&job, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)?;
             check(AssignProcessToJobObject(job.as_raw_handle(), leader.as_raw_handle()))?;
             match NtResumeProcess(leader.as_raw_handle()) {
                 0.. => Ok(job),

@@ -192,11 +192,11 @@ fn no_change_to_any_file_that_changes_the_result_is_skipped() {
 
 #[test]
 fn a_file_counts_that_was_only_opened_for_writing_or_read_through_a_hard_link() {
-    let repo = Repo::new();
-    repo.given("put .gitignore cache; put cache/data; put ../source");
     for (reads, file) in
         [("cat <>cache/data", "cache/data"), ("ln ../source ../link; cat ../link; rm ../link", "../source")]
     {
+        let repo = Repo::new();
+        repo.given("put .gitignore cache; put cache/data; put ../source");
         let check = format!("DURING='{reads}' check --trace");
         repo.given(&format!("{check} --force")).skips(&check);
         repo.given(&format!("put {file} changed")).runs(&check);

@@ -26,7 +26,12 @@ impl Redrawn {
         self.ensure_begun(ledger);
         if self.is_finished {
             totals.cut_short = (!is_complete).then(|| "the output stops before the run's end".into());
-            ledger.revise(|run| *run = totals);
+            ledger.revise(|run| {
+                // Totals with no failure, after some with one, may be those of another run.
+                let is_undone = run.tally.failed > 0 && totals.tally.failed == 0;
+                totals.errors = totals.errors.max(run.errors).max(is_undone.into());
+                *run = totals;
+            });
         } else if is_complete {
             self.is_finished = true;
             ledger.summary(Backing::Sure, totals);

@@ -142,3 +142,22 @@ fn no_label_or_timestamp_changes_a_verdict_or_a_count() {
         PREFIXES.iter().find(differs).map_or(Ok(()), |prefix| Err(format!("differs after {prefix:?}")))
     });
 }
+
+/// These pairs are the likeliest to be taken for one run.
+#[test]
+fn no_run_hides_a_failing_one_of_the_same_runner() {
+    let (failing, passing) = (cases_that(State::RanAndFailed), cases_that(State::RanAndPassed));
+    let runner = |id: &'static str| id.split('/').next();
+    let mut hidden = Vec::new();
+    for (bad, failure) in &failing {
+        for (good, pass) in passing.iter().filter(|(good, _)| runner(good) == runner(bad)) {
+            for [first, second] in [[failure, pass], [pass, failure]] {
+                if state(&[0, 1].map(|stream| first[stream].clone() + &second[stream])) == State::RanAndPassed
+                {
+                    hidden.push((bad, good, first == failure));
+                }
+            }
+        }
+    }
+    assert_eq!(hidden, []);
+}

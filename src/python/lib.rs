@@ -10,10 +10,10 @@ use pyo3::prelude::*;
 use pythonize::pythonize;
 use serde_json::Value;
 
-use crate::api::{self, Caller, Request, envelope, predicate};
-use crate::error::Error;
-use crate::process::{Control, Interrupt};
-use crate::spec::{Input, Reply};
+use didrun_core::api::{self, Caller, Request, envelope, predicate};
+use didrun_core::error::Error;
+use didrun_core::process::{Control, Interrupt};
+use didrun_core::spec::{Input, Reply};
 
 /// Python runs its signal handlers only when asked to.
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
@@ -135,6 +135,6 @@ mod _native {
     /// Becomes the `didrun` command, and never returns.
     #[pyfunction]
     fn main(arguments: Vec<OsString>) {
-        crate::cli::main(arguments)
+        didrun_core::cli::main(arguments)
     }
 }

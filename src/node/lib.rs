@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use napi_derive::napi;
 use serde_json::Value;
 
-use crate::api::{self, envelope, predicate};
+use didrun_core::api::{self, envelope, predicate};
 
 #[napi]
 pub fn constants() -> Value {
@@ -57,9 +57,15 @@ pub fn command_line(arguments: Vec<String>) {
     let original = &original[original.len().saturating_sub(arguments.len())..];
     let are_same =
         original.iter().map(|argument| argument.to_string_lossy()).eq(arguments.iter().map(String::as_str));
-    crate::cli::main(if are_same {
+    didrun_core::cli::main(if are_same {
         original.to_vec()
     } else {
         arguments.into_iter().map(Into::into).collect()
     })
+}
+
+/// Where the command of a published package enters: see starter.rs.
+#[unsafe(no_mangle)]
+pub fn didrun_main(arguments: &[OsString]) -> ! {
+    didrun_core::cli::main(arguments.to_vec())
 }
