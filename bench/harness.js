@@ -86,7 +86,11 @@ function npmPeer(name, version) {
 }
 
 /** Vite Task's command, which needs Node 22 or later. NODE_22 names one, if this is older. */
-const viteTask = () => [process.env.NODE_22 ?? process.execPath, path.join(npmPeer("vite-plus", "1.12"), "bin", "vp"), "run"];
+const viteTask = () => [
+  process.env.NODE_22 ?? process.execPath,
+  path.join(npmPeer("vite-plus", "1.12"), "bin", "vp"),
+  "run",
+];
 
 /** @typedef {{ name: string, ms: number, mebibytes?: number }} Row */
 

@@ -28,10 +28,6 @@ const project = () =>
     for (let n = 0; n < TESTS; n++) {
       const body = `require("node:assert").equal(require("../src/m${n % 10}/f${n}.js").step1([]), 1)`;
       write(`test/f${n}.test.js`, `for (let k = 0; k < 20; k++) it("steps " + k, () => ${body});\n`);
-      write(
-        `test/test_f${n}.py`,
-        "import pytest\n@pytest.mark.parametrize('k', range(20))\ndef test_k(k): assert k >= 0\n",
-      );
     }
     write("package.json", "{}");
     write("eslint.config.js", `module.exports = [{ rules: { eqeqeq: "error" } }];`);
@@ -44,8 +40,15 @@ const project = () =>
     execute("git", "init", "--quiet", root);
   });
 
+const pythonProject = () =>
+  made("traced-python", (root) => {
+    execute("git", "init", "--quiet", root);
+    fs.mkdirSync(path.join(root, "test"));
+    const tests = "import pytest\n@pytest.mark.parametrize('k', range(20))\ndef test_k(k): assert k >= 0\n";
+    for (let n = 0; n < TESTS; n++) fs.writeFileSync(path.join(root, `test/test_f${n}.py`), tests);
+  });
+
 module.exports = () => {
-  const cwd = project();
   /** @param {string} name */
   const bin = (name) => path.join(cwd, "node_modules", ".bin", name);
   const tools = {
@@ -54,15 +57,28 @@ module.exports = () => {
     oxlint: ["src", bin("oxlint"), "--silent", "src"],
     Prettier: ["src", bin("prettier"), "--check", "src"],
     jest: ["test/*.js", bin("jest")],
-    pytest: ["test/*.py", path.join(pythonWith("pytest", "pytest"), "pytest"), "-q", "--assert=plain"],
+    pytest: [
+      "test/*.py",
+      path.join(pythonWith("pytest", "pytest"), "python"),
+      "-B",
+      "-m",
+      "pytest",
+      "-q",
+      "--assert=plain",
+    ],
     mocha: ["test/*.js", bin("mocha")],
   };
   // Its cached bytecode would keep pytest from opening the sources.
   const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1" };
   const manifest = JSON.parse(fs.readFileSync(path.join(cwd, "package.json"), "utf8"));
   const scripts = Object.entries(tools).map(([name, [, ...command]]) => [name, command.join(" ")]);
-  fs.writeFileSync(path.join(cwd, "package.json"), JSON.stringify({ ...manifest, scripts: Object.fromEntries(scripts) }));
-  console.log("\n### Tracing\n\n| | bare, ms | `--reads` | `once --trace` | Vite Task's tracked run |\n|---|--:|--:|--:|--:|");
+  fs.writeFileSync(
+    path.join(cwd, "package.json"),
+    JSON.stringify({ ...manifest, scripts: Object.fromEntries(scripts) }),
+  );
+  console.log(
+    "\n### Tracing\n\n| | bare, ms | `--reads` | `once --trace` | Vite Task's tracked run |\n|---|--:|--:|--:|--:|",
+  );
   let products = [1, 1, 1];
   for (const [name, [files = "", ...command]] of Object.entries(tools)) {
     const commands = {
