@@ -31,9 +31,9 @@ async function oneRun() {
   const ours = { "`run()`": () => judge(["echo", "1 passed"]) };
   const peers = { tinyexec: () => x("echo", ["1 passed"]), execa: () => execa("echo", ["1 passed"]) };
   const rows = [
-    ...(await timeCalls({ "`child_process.spawn`": collect, ...peers }, 1001)),
-    // Not in turn with those: after each of their forks, every page that this process writes to faults once.
-    ...(await timeCalls(ours, 1001)),
+    ...(await timeCalls({ "`child_process.spawn`": collect, ...ours, ...peers }, 1001)),
+    // After each of their forks, every page that this process writes to faults once.
+    ...(await timeCalls({ "`run()`, with no forks in between": () => judge(["echo", "1 passed"]) }, 1001)),
     ...time({ "`posix_spawn` and wait, from Rust": ["echo", "1 passed"] }, { rounds: 1001 }).map(
       ({ name, ms }) => ({ name, ms }),
     ),

@@ -12,10 +12,19 @@ function runners() {
       time({ "`cat log | cat`": catCat(file), "`--tests`": [didrun, "--tests", "--", "cat", file] }),
     );
   }
-  const tap = made("points.tap", (file) => {
-    const points = Array.from({ length: 5_000_000 }, (_, n) => `ok ${n + 1} - adds item ${n} to the cart\n`);
-    fs.writeFileSync(file, `1..${points.length}\n${points.join("")}`);
-  });
+  const points = (/** @type {number} */ count) =>
+    made(`${count}.tap`, (file) => {
+      const lines = Array.from({ length: count }, (_, n) => `ok ${n + 1} - adds item ${n} to the cart\n`);
+      fs.writeFileSync(file, `1..${count}\n${lines.join("")}`);
+    });
+  const [tap, million] = [points(5_000_000), points(1_000_000)];
+  const named = {
+    "`--tap`": [didrun, "--tap", "--", "cat", million],
+    "under `each`": [didrun, "each", million, "--tap", "--", "cat"],
+    "into `--report-junit`": [didrun, "--tap", "--report-junit", `${million}.xml`, "--", "cat", million],
+    both: [didrun, "each", million, "--tap", "--report-junit", `${million}.xml`, "--", "cat"],
+  };
+  table("1,000,000 TAP points, each by name", time(named, { rounds: 1 }));
   table(
     "5,000,000 TAP points",
     time({ "`cat log | cat`": catCat(tap), "`--tap`": [didrun, "--tap", "--", "cat", tap] }),

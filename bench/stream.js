@@ -12,6 +12,14 @@ const { COUNT, colouredLog, ordinaryLog, pythonPeers } = require("./inputs.js");
  */
 const judged = (file, ...flags) => [didrun, "--expect-count", COUNT, ...flags, "--", "cat", file];
 
+const cyrillicLog = () =>
+  log(
+    "russian",
+    256,
+    (n) => `10:00:${n % 60} рабочий-${n % 8} собрал модуль ${n} за ${n % 977} мс\n`,
+    "412 пройдено\n",
+  );
+
 /** A log with a path on every line, in which the last of the files is named only at the very end. */
 function manyPaths() {
   const paths = Array.from({ length: 50_000 }, (_, n) => `src/area${n % 50}/part${n % 1000}/file-${n}.ts`);
@@ -33,6 +41,8 @@ module.exports = () => {
     "`cat log | cat`": catCat(file),
     "`--expect-count`": judged(file),
     "coloured log": judged(colouredLog()),
+    "a match on every line": [didrun, "--expect-count", String.raw`in (\d+) ms`, "--", "cat", file],
+    "Cyrillic text": [didrun, "--expect-count", String.raw`(\d+) пройдено`, "--", "cat", cyrillicLog()],
     "into a further pipe": ["sh", "-c", '"$@" | cat', "sh", ...judged(file)],
     "with `--json`": judged(file, "--json"),
   };

@@ -44,48 +44,39 @@ const pythonProject = () =>
   made("traced-python", (root) => {
     execute("git", "init", "--quiet", root);
     fs.mkdirSync(path.join(root, "test"));
+    fs.writeFileSync(path.join(root, ".gitignore"), "node_modules\n");
     const tests = "import pytest\n@pytest.mark.parametrize('k', range(20))\ndef test_k(k): assert k >= 0\n";
     for (let n = 0; n < TESTS; n++) fs.writeFileSync(path.join(root, `test/test_f${n}.py`), tests);
   });
 
 module.exports = () => {
-  /** @param {string} name */
-  const bin = (name) => path.join(cwd, "node_modules", ".bin", name);
   const tools = {
-    ESLint: ["src", bin("eslint"), "src"],
-    tsc: ["src", bin("tsc")],
-    oxlint: ["src", bin("oxlint"), "--silent", "src"],
-    Prettier: ["src", bin("prettier"), "--check", "src"],
-    jest: ["test/*.js", bin("jest")],
-    pytest: [
-      "test/*.py",
-      path.join(pythonWith("pytest", "pytest"), "python"),
-      "-B",
-      "-m",
-      "pytest",
-      "-q",
-      "--assert=plain",
-    ],
-    mocha: ["test/*.js", bin("mocha")],
+    ESLint: ["src", "eslint", "src"],
+    tsc: ["src", "tsc"],
+    oxlint: ["src", "oxlint", "--silent", "src"],
+    Prettier: ["src", "prettier", "--check", "src"],
+    jest: ["test", "jest"],
+    // Its cached bytecode would keep pytest from opening the sources.
+    pytest: ["test", "python", "-B", "-m", "pytest", "-q", "--assert=plain", "-p", "no:cacheprovider"],
+    mocha: ["test", "mocha"],
   };
-  // Its cached bytecode would keep pytest from opening the sources.
-  const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1" };
-  const manifest = JSON.parse(fs.readFileSync(path.join(cwd, "package.json"), "utf8"));
-  const scripts = Object.entries(tools).map(([name, [, ...command]]) => [name, command.join(" ")]);
-  fs.writeFileSync(
-    path.join(cwd, "package.json"),
-    JSON.stringify({ ...manifest, scripts: Object.fromEntries(scripts) }),
-  );
+  const programs = [path.join(project(), "node_modules", ".bin"), pythonWith("pytest", "pytest")];
+  const env = { ...process.env, PATH: [...programs, process.env.PATH].join(path.delimiter) };
   console.log(
     "\n### Tracing\n\n| | bare, ms | `--reads` | `once --trace` | Vite Task's tracked run |\n|---|--:|--:|--:|--:|",
   );
   let products = [1, 1, 1];
   for (const [name, [files = "", ...command]] of Object.entries(tools)) {
+    const cwd = name === "pytest" ? pythonProject() : project();
+    fs.writeFileSync(
+      path.join(cwd, "package.json"),
+      JSON.stringify({ scripts: { check: command.join(" ") } }),
+    );
     const commands = {
       bare: command,
       reads: [didrun, "--reads", files, "--", ...command],
       traced: [didrun, "once", "--trace", "--force", "--expect-exit", "0", "--", ...command],
-      peer: ["sh", "-c", 'rm -rf node_modules/.vite; exec "$@"', "sh", ...viteTask(), "--cache", name],
+      peer: ["sh", "-c", 'rm -rf node_modules/.vite; exec "$@"', "sh", ...viteTask(), "--cache", "check"],
     };
     const [bare = NaN, ...others] = time(commands, { cwd, env, rounds: 7 }).map(({ ms }) => ms);
     const ratios = others.map((ms) => ms / bare);
