@@ -146,7 +146,14 @@ fn reports(
     setting: &Setting,
 ) -> Result<Box<dyn Probe>, Error> {
     let (judge, keep_cases) = (Judge::new(rule, setting)?, setting.keep_cases);
+    // pytest's report lists each test as passed under these, although it runs none.
+    let dry_run = ["--setup-plan", "--setup-only"]
+        .into_iter()
+        .find(|flag| setting.command.split(' ').any(|word| word == *flag));
     wrote::probe(path, setting, move |aftermath, facts| {
+        if let Some(flag) = dry_run {
+            return Ok(no_result(format!("no test is executed under {flag}")));
+        }
         let mut total = TestRun::default();
         let read = wrote::read_each(&aftermath, |Written { path, is_older_than_run, .. }, file| {
             let mut run = read(file, keep_cases)?;

@@ -49,3 +49,20 @@ fn a_stray_line_or_a_redirection_does_not_hide_a_failure() {
     assert_eq!(counts(&scratch, "echo ok; cat tap good", 1), [1, 1, 0]);
     assert_eq!(counts(&scratch, "cat bad; cat good >&2", 1), [1, 1, 0]);
 }
+
+#[test]
+fn one_empty_run_among_several_is_named_although_no_task_is() {
+    let scratch = Scratch::new();
+    scratch.write("a.test.js", "require('node:test')('adds', () => {});").write("empty/.keep", "");
+    let both = "node --test; cd empty; node --test";
+    scratch.run(&["--tests"], both).exits(3).says("no tests were found in node-test (one of several runs)");
+    scratch.run(&["--tests", "--allow-empty", "node-test"], both).exits(0);
+}
+
+#[test]
+fn a_report_of_pytests_plan_is_no_report_of_tests() {
+    let scratch = Scratch::new();
+    scratch.write("plan.xml", r#"<testsuite><testcase name="adds"/></testsuite>"#);
+    scratch.run(&["--junit", "*.xml"], "touch plan.xml; : pytest --junit-xml plan.xml").exits(0);
+    scratch.run(&["--junit", "*.xml"], "touch plan.xml; : pytest --setup-plan").exits(3).says("--setup-plan");
+}

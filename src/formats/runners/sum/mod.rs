@@ -13,6 +13,10 @@ use super::untangle::within;
 use crate::formats::{PartName, Parts, Tally, TestRun};
 use crate::stream::Stream;
 
+/// These print one summary for a command. Others print one for each package or binary, and an empty one is normal.
+const ONE_RUN_A_COMMAND: &[&str] =
+    &["ava", "bun-test", "jasmine", "jest", "mocha", "node-test", "pytest", "rspec", "unittest", "vitest"];
+
 /// Both streams' transcripts under one label.
 #[derive(Default)]
 pub struct Labelled {
@@ -67,7 +71,12 @@ pub fn sum(
         .into_iter()
         .zip(inner_runs)
         .for_each(|(voice, has_inner_runs)| total.add_voice(voice, has_inner_runs));
-    let Total { mut run, names, tested, untested, replayed, .. } = total;
+    let Total { mut run, names, tested, untested, replayed, found_nothing, .. } = total;
+    // With no task to name it, such a run stands as a task of its own.
+    for runner in found_nothing.into_iter().filter(|_| run.tally.executed() > 0) {
+        let task = format!("{runner} (one of several runs)");
+        run.parts.add(PartName { task, name: String::new() }, Some(Tally::default()));
+    }
     if set_aside_a_failure && !run.shows_failure() {
         run.errors = 1;
     }
@@ -128,6 +137,8 @@ struct Total {
     tested: BTreeSet<String>,
     untested: BTreeSet<String>,
     replayed: BTreeSet<String>,
+    /// The runners of the runs that belong to no task, and found no tests.
+    found_nothing: BTreeSet<&'static str>,
 }
 
 impl Total {
@@ -177,6 +188,11 @@ impl Total {
         }
         self.replayed.extend(conclusion.replayed.iter().map(|what| within(&task, what)));
         self.names.insert(name);
+        let is_empty =
+            tally.total() == 0 && !is_open && conclusion.errors == 0 && conclusion.cut_short.is_none();
+        if is_empty && task.is_empty() && ONE_RUN_A_COMMAND.contains(&name) {
+            self.found_nothing.insert(name);
+        }
         let cut_short =
             conclusion.cut_short.or(is_open.then(|| format!("{name} started but printed no summary")));
         self.run.absorb(TestRun {
