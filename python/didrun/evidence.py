@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -33,11 +34,17 @@ class Predicate:
         raise NotImplementedError
 
 
+@functools.lru_cache(maxsize=64)
+def _described(description: str) -> Any:
+    """Cached, since a loop of runs makes the same predicates again and again."""
+    return unwrap(_native.describe(description))
+
+
 class _BuiltIn(Predicate):
     """A description that the core acts on. Called directly, it takes paths from our own directory."""
 
     def __init__(self) -> None:
-        described = unwrap(_native.describe(encode(self._describe())))
+        described = _described(encode(self._describe()))
         self.name, self.weak = described["name"], described["weak"]
 
     def _describe(self) -> dict[str, Any]:

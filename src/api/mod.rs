@@ -33,13 +33,20 @@ pub async fn call(request: Request, control: &Control, caller: Arc<dyn Caller>) 
     if spec.evidence.contains(&Evidence::Custom {}) {
         spec.host = Some(Arc::new(CustomPredicates(caller.clone())));
     }
+    let (spec, task) = (&spec, &task);
     match task {
-        Task::Run => run::run(&spec, control).await.map(|verdict| outcome_to_value(verdict.outcome)),
-        Task::Once(options) => once::once(&spec, &options, control, |_| ()).await.map(to_value),
+        Task::Run => boxed(|| run::run(spec, control)).await.map(|verdict| outcome_to_value(verdict.outcome)),
+        Task::Once(options) => boxed(|| once::once(spec, options, control, |_| ())).await.map(to_value),
         Task::Each { options, tell } => {
-            each(&spec, &options, control, tell.then_some(&*caller)).await.map(to_value)
+            boxed(|| each(spec, options, control, tell.then_some(&*caller))).await.map(to_value)
         }
     }
+}
+
+/// So that a plain run does not pay for the size of the other futures. After a host's fork, every page of stack that is touched costs a fault.
+#[inline(never)]
+fn boxed<F: Future>(make: impl FnOnce() -> F) -> std::pin::Pin<Box<F>> {
+    Box::pin(make())
 }
 
 async fn each(

@@ -107,7 +107,7 @@ impl Calls {
             runtime.spawn(async move {
                 // A task of its own, so that the Promise settles even if it should panic.
                 let caller = line.clone();
-                let call = tokio::spawn(async move { Box::pin(api::call(request, &control, caller)).await });
+                let call = tokio::spawn(async move { api::call(request, &control, caller).await });
                 let result =
                     call.await.unwrap_or_else(|failure| Err(Error::io("finish the call")(failure.into())));
                 line.callback.call(api::envelope(result), ThreadsafeFunctionCallMode::NonBlocking);

@@ -8,7 +8,7 @@ use super::Sink;
 use super::platform::Pipe;
 use crate::stream::Stream;
 
-const SMALL_BUFFER_BYTES: usize = 16 * 1024;
+const SMALL_BUFFER_BYTES: usize = 4 * 1024;
 const LARGE_BUFFER_BYTES: usize = 128 * 1024;
 
 pub trait Observer: Send {
@@ -85,8 +85,8 @@ impl Pump<'_> {
                 }
             }
             if length == buffer.len() {
-                if length == SMALL_BUFFER_BYTES {
-                    buffer.resize(LARGE_BUFFER_BYTES, 0);
+                buffer.resize((length * 8).min(LARGE_BUFFER_BYTES), 0);
+                if length < LARGE_BUFFER_BYTES && buffer.len() == LARGE_BUFFER_BYTES {
                     self.pipe.widen();
                 }
                 // A flood never makes us wait, and the deadline is kept by this same task.

@@ -1,5 +1,6 @@
 //! Makes the command's pipes, and starts it.
 
+use std::borrow::Cow;
 use std::ffi::{CString, OsStr, OsString};
 use std::fs::File;
 use std::io::{self, IsTerminal};
@@ -62,14 +63,18 @@ fn start(
     let typed = Path::new(&spec.command[0]);
     let program =
         if spec.cwd.is_none() && typed.as_os_str().as_bytes().contains(&b'/') { typed } else { found };
-    let mut variables = spec.env.clone().unwrap_or_else(|| std::env::vars_os().collect());
+    let variables = spec.env.as_deref().map_or_else(|| std::env::vars_os().collect(), Cow::Borrowed);
     // A pager would wait for keys on the pseudo-terminal, where none are typed.
-    for pager in ["PAGER", "GIT_PAGER"].into_iter().filter(|_| spec.tty) {
-        variables.retain(|(name, _)| name != pager);
-        variables.push((pager.into(), "cat".into()));
-    }
-    let environment =
-        c_strings(variables.into_iter().map(|(name, value)| [name, value].join(OsStr::new("="))))?;
+    let pagers: &[&str] = if spec.tty { &["PAGER", "GIT_PAGER"] } else { &[] };
+    let kept = variables.iter().filter(|(name, _)| !pagers.iter().any(|pager| name == pager));
+    let pairs = kept
+        .map(|(name, value)| [name.as_os_str(), value])
+        .chain(pagers.iter().map(|pager| [pager, "cat"].map(OsStr::new)));
+    let environment = c_strings(pairs.map(|[name, value]| {
+        let mut line = OsString::with_capacity(name.len() + value.len() + "=\0".len());
+        line.extend([name, "=".as_ref(), value]);
+        line
+    }))?;
     let directory = c_strings(spec.cwd.iter().map(OsString::from))?;
     let start = |program: &Path, first: &[&OsStr]| {
         launch(&Launch {
