@@ -9,18 +9,19 @@ mod calls;
 mod filter;
 mod peers;
 mod server;
+#[cfg(test)]
+mod tests;
 mod tracee;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::libc;
-use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::wait::waitpid;
 use nix::unistd::{ForkResult, Pid, fork};
 
@@ -120,7 +121,7 @@ impl Link {
             return Err(io::Error::other("that takes Linux 5.3 or later"));
         }
         if tracee::status_field(std::process::id() as i32, "TracerPid").is_some_and(|tracer| tracer != 0) {
-            return Ok(Link::Outer(memfd_create(c"didrun-trace", MFdFlags::MFD_CLOEXEC)?.into()));
+            return Ok(Link::Outer(file_in_memory()?));
         }
         let ((socket, theirs), filter) = (UnixStream::pair()?, Filter::new());
         // SAFETY: the child takes no lock but the allocator's, which the C library makes safe across a fork,
@@ -138,6 +139,15 @@ impl Drop for Link {
             // It ends with the last process of the tree, which may be a daemon.
             let _ = start_thread(move || waitpid(pid, None));
         }
+    }
+}
+
+/// glibc 2.17, which releases are built for, has no wrapper for this call.
+fn file_in_memory() -> io::Result<File> {
+    // SAFETY: the name is a C string, and the call returns a new descriptor that nothing else owns.
+    unsafe {
+        let opened = libc::syscall(libc::SYS_memfd_create, c"didrun-trace".as_ptr(), libc::MFD_CLOEXEC);
+        Ok(File::from_raw_fd(Errno::result(opened)? as i32))
     }
 }
 
