@@ -168,3 +168,36 @@ fn an_update_replaces_a_baseline_or_an_empty_file_and_nothing_else() {
     scratch.sh("rm b.json; mkdir b.json").exits(0);
     scratch.run(&flags, &tap(2)).exits(2).says("cannot be read");
 }
+
+#[test]
+fn a_report_has_only_the_notes_that_apply() {
+    let scratch = Scratch::new();
+    let has_none = |ran: &Ran, words: &[&str]| {
+        assert!(!words.iter().any(|word| ran.exits(0).stderr.contains(word)), "{}", ran.stderr);
+    };
+    suites(&scratch, "", "--update-baseline", "a=10 b=5 idle=0+2").exits(0);
+    assert!(!scratch.read("b.json").contains("idle"));
+    let same = suites(&scratch, "", "", "a=10 b=5");
+    has_none(same.says("the count keeps up with b.json"), &["tolerance", "decided", "To raise it"]);
+    suites(&scratch, "", "--tolerance 10", "a=10 b=5").says("(needed 14, with 10% tolerance)");
+    has_none(&suites(&scratch, "", "--update-baseline", "a=11 b=5"), &["lowered"]);
+    scratch.write("b.json", r#"{"version": 2, "parts": {"a": 11, "gone": 0}}"#);
+    suites(&scratch, "", "", "a=11").exits(0);
+}
+
+#[test]
+fn a_baseline_that_is_no_small_file_is_refused() {
+    let scratch = Scratch::new();
+    scratch.sh("mkfifo b.json").exits(0);
+    suites(&scratch, "", "", "a=1").exits(2).says("not a regular file");
+    std::fs::remove_file(scratch.path("b.json")).unwrap();
+    std::fs::File::create(scratch.path("b.json")).unwrap().set_len(65 << 20).unwrap();
+    suites(&scratch, "", "", "a=1").exits(2).says("over 64 MiB");
+}
+
+#[test]
+fn under_each_the_total_is_the_sum_of_the_files() {
+    let scratch = with_files(&[("a.sh", &tap(3)), ("b.sh", &tap(2))]);
+    scratch.write("b.json", r#"{"version": 1, "count": 5}"#);
+    each(&scratch, &["*.sh", "--tap", "--baseline", "b.json"]).exits(0).prints("5 against a baseline of 5");
+}
