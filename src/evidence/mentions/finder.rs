@@ -132,7 +132,8 @@ fn is_a_mention(before: &str) -> bool {
 
 /// The extension, or the last few characters of a name that has none.
 fn ending(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    // On Unix a name may end in a backslash, which is a slash by now. An empty ending would be found for ever.
+    let name = path.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("/");
     let last_few = name.floor_char_boundary(name.len().saturating_sub(6));
     &name[name.rfind('.').filter(|dot| *dot >= last_few).unwrap_or(last_few)..]
 }
@@ -256,6 +257,14 @@ mod tests {
             .filter(|(_, is_named)| *is_named)
             .map(|(file, _)| file)
             .collect()
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_name_that_ends_in_a_backslash_is_found() {
+        let mut finder = Finder::new(&["odd\\".into(), "other\\".into()], Path::new(".")).unwrap();
+        finder.feed(Stream::Stdout, "read odd\\ and nothing else\n");
+        assert_eq!(finder.finish(), [true, false]);
     }
 
     #[test]
