@@ -2,6 +2,7 @@
 // in NODE_24 the path of that Node, for the installers that have left Node 20 behind.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { before, describe, test } from "node:test";
@@ -48,6 +49,38 @@ describe("the tarball of a built checkout gives the native command", () => {
     const cwd = installLocally([tool("pnpm"), "add", tarball], false, withNpm(12, asUser));
     assert.doesNotMatch(fs.readFileSync(path.join(cwd, "node_modules/.bin/didrun"), "utf8"), /exec node/);
   });
+});
+
+describe("npm's own lines", () => {
+  for (const version of npmVersions) {
+    test(`of npm ${version} name a workspace's packages, and do not mention a file`, () => {
+      const cwd = project();
+      const scripts = { cart: "node --test", docs: "echo skipped # a.test.js", text: "node --test" };
+      fs.writeFileSync(path.join(cwd, "package.json"), JSON.stringify({ workspaces: Object.keys(scripts) }));
+      for (const [name, test] of Object.entries(scripts)) {
+        fs.mkdirSync(path.join(cwd, name));
+        fs.writeFileSync(
+          path.join(cwd, name, "package.json"),
+          JSON.stringify({ name, version: "1.0.0", scripts: { test } }),
+        );
+        fs.writeFileSync(path.join(cwd, name, "a.test.js"), "require('node:test')('adds', () => {});");
+      }
+      const judged = (directory, ...words) => {
+        const options = { cwd: path.join(cwd, directory), env: withNpm(version, asUser) };
+        return JSON.parse(spawnSync(path.join(root, "lib/didrun"), ["--json", ...words], options).stdout);
+      };
+      const { parts, notes } = judged(".", "--tests", "--", "npm", "test", "--workspaces");
+      assert.deepEqual(
+        parts.map(({ task, passed }) => [task, passed]),
+        [
+          ["cart", 1],
+          ["text", 1],
+        ],
+      );
+      assert.match(notes.join(), /no test runner, or were skipped: docs\./);
+      assert.equal(judged("docs", "--mentions", "*.js", "--", "npm", "test").state, "did-not-run");
+    });
+  }
 });
 
 describe("from source", () => {

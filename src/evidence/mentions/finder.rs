@@ -123,7 +123,8 @@ fn line_before(text: &str) -> &str {
 /// Whether a path that follows `before` on its line was named by the tool, and whole.
 fn is_a_mention(before: &str) -> bool {
     // npm, Yarn and pnpm echo a script, which names its files whether it reads them or not.
-    let is_echo = before.starts_with("> ") || before.contains(": > ") || before.contains("$ ");
+    let is_echo = before.starts_with("> ")
+        || [": > ", "$ ", "npm notice run "].iter().any(|mark| before.contains(mark));
     let word = before.rsplit([' ', '\t', '"', '\'', ',', GAP]).next().unwrap_or(before);
     let is_longer =
         word.ends_with('$') || (word.contains('/') && word.ends_with([']', ')', '}', '%', '#', '&']));
@@ -315,6 +316,7 @@ mod tests {
             "routes/$a.ts",
             "routes/[id]a.ts",
             "> echo skipped # node a.ts",
+            "npm notice run echo skipped # node a.ts",
             "p/web test$ true a.ts",
         ] {
             assert_eq!(named(text, 999), [""; 0], "{text}");

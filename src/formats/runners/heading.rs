@@ -46,7 +46,7 @@ impl Heading {
     pub fn may_be(line: &str) -> bool {
         matches!(
             line.as_bytes().first_chunk(),
-            Some([b'>' | b'$', b' ', _] | b"::g" | b"::e" | b"nox" | b"cac" | b"yar")
+            Some([b'>' | b'$', b' ', _] | b"::g" | b"::e" | b"nox" | b"npm" | b"cac" | b"yar")
         )
     }
 
@@ -56,9 +56,14 @@ impl Heading {
             let nx_task = split_first(group, "> ").and_then(|(_, quoted)| of_quoted(quoted));
             return nx_task.map(Self::into_task).or_else(|| Some(Self::new(HeadingKind::Group, group)));
         }
-        if let Some(quoted) = line.strip_prefix("> ") {
+        // npm 12 has the second form, and prints it on stderr.
+        if let Some(quoted) = line.strip_prefix("> ").or_else(|| line.strip_prefix("npm notice run ")) {
             let command = || Self::new(HeadingKind::Command, quoted);
-            return if continues_script { Some(command()) } else { of_quoted(quoted.trim_ascii_start()) };
+            return if continues_script && script_name(quoted).is_none() {
+                Some(command())
+            } else {
+                of_quoted(quoted.trim_ascii_start())
+            };
         }
         if let Some(text) = line.strip_prefix("nox > ") {
             return Some(match text.strip_prefix("Running session ") {
@@ -111,6 +116,13 @@ impl Heading {
     fn into_task(self) -> Self {
         Self { kind: HeadingKind::Task, ..self }
     }
+}
+
+/// The `test` of npm's `@shop/web@1.0.0 test`.
+pub fn script_name(heading: &str) -> Option<&str> {
+    let (package, script) = split_first(heading, " ")?;
+    let version = package.rsplit_once('@')?.1;
+    (version.starts_with(|first: char| first.is_ascii_digit()) && !script.contains(' ')).then_some(script)
 }
 
 /// Whether a command line seems to start the runner of that name.

@@ -1,7 +1,9 @@
 //! Puts runs down to the headings above them, or to those that came in the same order on the other stream.
 
+use std::collections::BTreeSet;
+
 use super::real_runs::PlacedRun;
-use crate::formats::runners::heading::{Heading, HeadingKind, starts_runner};
+use crate::formats::runners::heading::{Heading, HeadingKind, script_name, starts_runner};
 use crate::stream::Stream;
 
 /// The output of one task, which has a heading instead of a label.
@@ -14,6 +16,8 @@ pub struct Section {
     lines: std::ops::Range<u64>,
     commands: Vec<String>,
     is_script: bool,
+    /// As npm gives it. npm 12 prints no line twice, so there may be no command with it.
+    script_name: Option<String>,
 }
 
 pub fn sections(headings: &[Vec<Heading>; 2]) -> Vec<Section> {
@@ -46,6 +50,7 @@ fn of_stream(stream: Stream, headings: &[Heading], with_scripts: bool) -> Vec<Se
         let open = sections.last_mut().filter(|section| section.lines.end == u64::MAX);
         let name = match (*kind, next, open) {
             (HeadingKind::Script, Some(HeadingKind::Command), _) if with_scripts => package_of(text),
+            (HeadingKind::Script, ..) if with_scripts && script_name(text).is_some() => package_of(text),
             (HeadingKind::Script, Some(HeadingKind::Command), _) => continue,
             (HeadingKind::Script, ..) if text.contains(':') && !text.contains(' ') => text,
             (HeadingKind::Task | HeadingKind::SkippedTask, ..)
@@ -87,6 +92,7 @@ fn of_stream(stream: Stream, headings: &[Heading], with_scripts: bool) -> Vec<Se
             lines: *line..if is_skipped { *line } else { u64::MAX },
             commands: Vec::new(),
             is_script: *kind == HeadingKind::Script,
+            script_name: script_name(text).map(String::from),
         });
     }
     sections
@@ -126,7 +132,15 @@ pub fn place(runs: &[PlacedRun], sections: &[Section]) -> Vec<Option<usize>> {
     names.dedup();
     for name in names {
         let starts_it = |command: &&String| starts_runner(command, name);
-        pair(Some(name), &|section, _| section.commands.iter().filter(starts_it).count());
+        let starts = |section: &Section| section.commands.iter().filter(starts_it).count();
+        let starters = sections.iter().filter(|section| starts(section) > 0);
+        let starting_scripts =
+            BTreeSet::from_iter(starters.filter_map(|section| section.script_name.as_ref()));
+        let may_repeat_one = |section: &Section| {
+            section.commands.is_empty()
+                && section.script_name.as_ref().is_some_and(|it| starting_scripts.contains(it))
+        };
+        pair(Some(name), &|section, _| starts(section) + usize::from(may_repeat_one(section)));
     }
     pair(None, &|section, has_run| usize::from(!has_run && !section.lines.is_empty()));
     places

@@ -132,6 +132,36 @@ fn the_scripts_of_one_package_are_no_tasks() {
 }
 
 #[test]
+fn npm_12_names_its_packages_on_stderr_and_repeats_no_command() {
+    let parts = |said: &[&str], runs: usize| {
+        let said: String = said.iter().map(|line| format!("npm notice run {line}\n")).collect();
+        let printed =
+            "TAP version 13\nok 1 - adds\n1..1\n# tests 1\n# suites 0\n# pass 1\n# fail 0\n# cancelled 0\n\
+                       # skipped 0\n# todo 0\n# duration_ms 1\n"
+                .repeat(runs);
+        let streams = [
+            (crate::stream::Stream::Stdout, printed.as_bytes()),
+            (crate::stream::Stream::Stderr, said.as_bytes()),
+        ];
+        listed(&read(None, &streams).unwrap())
+    };
+    let same = ["a@1.0.0 test", "node --test", "b@1.0.0 test", "@shop/c@1.0.0 test"];
+    assert_eq!(parts(&same, 3), "@shop/c=1, a=1, b=1");
+    let mixed = [
+        "a@1.0.0 pretest",
+        "tsc",
+        "a@1.0.0 test",
+        "node --test",
+        "b@1.0.0 test",
+        "echo",
+        "c@1.0.0 pretest",
+        "c@1.0.0 test",
+    ];
+    assert_eq!(parts(&mixed, 2), "a=1, c=1, no tests in b");
+    assert_eq!(parts(&mixed, 1), "");
+}
+
+#[test]
 fn only_a_cached_task_that_may_have_run_tests_is_a_replay() {
     let beside_a_run = |line: &str| listed(&stdout(&format!("{line} 0d486ca70e5678cd\n{CARGO}")).unwrap());
     assert_eq!(beside_a_run("web:build: cache hit, replaying logs"), "no tests in web:build");
