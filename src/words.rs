@@ -52,3 +52,8 @@ pub fn listed_up_to<T: std::fmt::Display>(most: usize, names: impl IntoIterator<
         rest => format!("{} and {rest} more", first.join(", ")),
     }
 }
+
+/// Whether a command line has this flag as a word, also where a shell's quote or operator ends it.
+pub fn has_flag(command: &str, flag: &str) -> bool {
+    command.split(|next: char| next.is_whitespace() || ";&|<>()'\"".contains(next)).any(|word| word == flag)
+}

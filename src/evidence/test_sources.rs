@@ -17,6 +17,7 @@ use crate::parts::Tally;
 use crate::pattern::{Goal, Pattern};
 use crate::spec::{PatternSource, Place, TestRule};
 use crate::stream::{Stream, VisibleText};
+use crate::words::has_flag;
 
 const GROUPS: [&str; 4] = ["passed", "failed", "skipped", "total"];
 
@@ -147,9 +148,7 @@ fn reports(
 ) -> Result<Box<dyn Probe>, Error> {
     let (judge, keep_cases) = (Judge::new(rule, setting)?, setting.keep_cases);
     // pytest's report lists each test as passed under these, although it runs none.
-    let dry_run = ["--setup-plan", "--setup-only"]
-        .into_iter()
-        .find(|flag| setting.command.split(' ').any(|word| word == *flag));
+    let dry_run = ["--setup-plan", "--setup-only"].into_iter().find(|flag| has_flag(&setting.command, flag));
     wrote::probe(path, setting, move |aftermath, facts| {
         if let Some(flag) = dry_run {
             return Ok(no_result(format!("no test is executed under {flag}")));

@@ -66,3 +66,13 @@ fn a_report_of_pytests_plan_is_no_report_of_tests() {
     scratch.run(&["--junit", "*.xml"], "touch plan.xml; : pytest --junit-xml plan.xml").exits(0);
     scratch.run(&["--junit", "*.xml"], "touch plan.xml; : pytest --setup-plan").exits(3).says("--setup-plan");
 }
+
+#[test]
+fn a_dry_run_is_seen_when_a_shell_operator_follows_its_flag() {
+    let scratch = Scratch::new();
+    scratch.write("plan.xml", r#"<testsuite><testcase name="adds"/></testsuite>"#);
+    scratch.run(&["--junit", "*.xml"], ": pytest --setup-plan; touch plan.xml").exits(3).says("--setup-plan");
+    scratch.write("printed", "\n\n  shop\n    ✔ adds\n\n\n  1 passing (1ms)\n\n");
+    scratch.run(&["--tests"], ": mocha --dry-runs; cat printed").exits(0);
+    scratch.run(&["--tests"], ": mocha --dry-run; cat printed").exits(3);
+}

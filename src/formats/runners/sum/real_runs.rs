@@ -4,6 +4,7 @@ use crate::formats::runners::grammars::{RUNNERS, TAP};
 use crate::formats::runners::heading::starts_runner;
 use crate::formats::runners::ledger::{Clue, SeenRun, Standing};
 use crate::stream::Stream;
+use crate::words::has_flag;
 
 pub struct PlacedRun {
     pub stream: Stream,
@@ -130,9 +131,7 @@ impl Sifted {
     pub fn discount_dry_runs(&mut self, commands: &[&str]) {
         for runner in RUNNERS {
             let Some(flag) = runner.dry_run else { continue };
-            let is_dry = |command: &&str| {
-                starts_runner(command, runner.name) && command.split(' ').any(|word| word == flag)
-            };
+            let is_dry = |command: &&str| starts_runner(command, runner.name) && has_flag(command, flag);
             if commands.iter().any(is_dry) {
                 for PlacedRun { run, .. } in self.runs.iter_mut().filter(|each| each.run.name == runner.name)
                 {
