@@ -8,10 +8,9 @@ use serde::{Deserialize, Serialize};
 
 pub use platform::{for_each_child, is_link_cycle};
 
-/// Without a change time that only the kernel sets, an edit can leave the status as it was.
-pub const SHOWS_EVERY_EDIT: bool = cfg!(unix);
-
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
+/// FAT and exFAT stamp files in multiples of this. A finer clock lands on one too seldom to matter.
+const FAT_NANOS: i64 = 10_000_000;
 /// Kernels stamp files from a clock that ticks every 1 to 16 ms.
 const FINE_TICK: Duration = Duration::from_millis(25);
 /// FAT counts in two seconds; HFS+ and ext3 in one.
@@ -32,6 +31,8 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
     pub kind: Kind,
+    /// The permission bits, or 0 if they are those that git and installers give under the common umasks.
+    pub unusual_mode: u16,
     pub size: u64,
     pub inode: u64,
     pub modified_ns: i64,
@@ -41,7 +42,7 @@ pub struct Status {
 impl Status {
     pub const BYTES: usize = 32;
     pub const ABSENT: Status =
-        Status { kind: Kind::Absent, size: 0, inode: 0, modified_ns: 0, changed_ns: 0 };
+        Status { kind: Kind::Absent, unusual_mode: 0, size: 0, inode: 0, modified_ns: 0, changed_ns: 0 };
 
     /// Describes what a symlink leads to.
     pub fn of_target(path: &Path) -> io::Result<Status> {
@@ -55,6 +56,12 @@ impl Status {
 
     pub fn is_file(&self) -> bool {
         matches!(self.kind, Kind::File | Kind::Executable)
+    }
+
+    /// Without a change time that only the kernel sets, an edit can leave the status as it was. FAT has none,
+    /// and nor do the network and virtual file systems that count in whole seconds.
+    pub fn shows_every_edit(&self) -> bool {
+        cfg!(unix) && self.changed_ns % FAT_NANOS != 0
     }
 
     /// Until then a second edit could be stamped with the same time as the last one.
@@ -81,9 +88,11 @@ impl Status {
             inode,
             modified_ns: modified.cast_signed(),
             changed_ns: changed.cast_signed(),
+            ..Status::ABSENT
         })
     }
 
+    /// The mode is left out, since a new one moves the change time.
     pub fn to_bytes(self) -> [u8; Status::BYTES] {
         let fields =
             [self.size, self.inode, self.modified_ns.cast_unsigned(), self.changed_ns.cast_unsigned()];
@@ -97,13 +106,16 @@ mod platform {
     use nix::errno::Errno;
     use nix::fcntl::{AtFlags, OFlag};
     use nix::libc;
-    use nix::sys::stat::{FileStat, Mode, fstatat, lstat, stat};
+    use nix::sys::stat::{FileStat, Mode, fstat, fstatat, lstat, stat};
 
     use super::*;
 
+    /// Tells a mode of 0 from a usual one.
+    const UNUSUAL: u16 = 0o1000;
+
     /// Gives the name and status of each thing in `directory`. Of a directory, only the kind may be known.
-    /// What is removed meanwhile is left out.
-    pub fn for_each_child(directory: &Path, mut each: impl FnMut(&[u8], Status)) -> io::Result<()> {
+    /// What is removed meanwhile is left out. It returns the directory's own status.
+    pub fn for_each_child(directory: &Path, mut each: impl FnMut(&[u8], Status)) -> io::Result<Status> {
         let mut children =
             Dir::open(directory, OFlag::O_RDONLY | OFlag::O_DIRECTORY | OFlag::O_CLOEXEC, Mode::empty())?
                 .into_iter();
@@ -123,7 +135,7 @@ mod platform {
                 },
             }
         }
-        Ok(())
+        Ok(convert(&fstat(open)?))
     }
 
     pub fn of(path: &Path) -> io::Result<Status> {
@@ -140,14 +152,18 @@ mod platform {
 
     fn convert(stat: &FileStat) -> Status {
         let nanos = |seconds: i64, nanos: i64| seconds.saturating_mul(NANOS_PER_SECOND).saturating_add(nanos);
+        let (kind, usual_mode) = match stat.st_mode & libc::S_IFMT {
+            libc::S_IFREG if stat.st_mode & libc::S_IXUSR != 0 => (Kind::Executable, Some(0o755)),
+            libc::S_IFREG => (Kind::File, Some(0o644)),
+            libc::S_IFLNK => (Kind::Symlink, None),
+            libc::S_IFDIR => (Kind::Directory, Some(0o755)),
+            _ => (Kind::Special, None),
+        };
+        // Whether others may write follows the umask, which differs between machines with one set-up.
+        let mode = u16::try_from(i64::from(stat.st_mode & 0o755)).unwrap_or_default();
         Status {
-            kind: match stat.st_mode & libc::S_IFMT {
-                libc::S_IFREG if stat.st_mode & libc::S_IXUSR != 0 => Kind::Executable,
-                libc::S_IFREG => Kind::File,
-                libc::S_IFLNK => Kind::Symlink,
-                libc::S_IFDIR => Kind::Directory,
-                _ => Kind::Special,
-            },
+            kind,
+            unusual_mode: if usual_mode.is_none_or(|usual| usual == mode) { 0 } else { mode | UNUSUAL },
             size: stat.st_size.cast_unsigned(),
             inode: stat.st_ino,
             modified_ns: nanos(stat.st_mtime, stat.st_mtime_nsec),
@@ -163,7 +179,8 @@ mod platform {
     use super::*;
 
     /// Gives the name and status of each thing in `directory`. What is removed meanwhile is left out.
-    pub fn for_each_child(directory: &Path, mut each: impl FnMut(&[u8], Status)) -> io::Result<()> {
+    /// It returns the directory's own status.
+    pub fn for_each_child(directory: &Path, mut each: impl FnMut(&[u8], Status)) -> io::Result<Status> {
         for child in fs::read_dir(directory)? {
             let child = child?;
             // The directory's own copy of the status can be out of date.
@@ -172,7 +189,7 @@ mod platform {
                 found => each(child.file_name().as_encoded_bytes(), found?),
             }
         }
-        Ok(())
+        of_target(directory)
     }
 
     pub fn of(path: &Path) -> io::Result<Status> {
@@ -197,7 +214,16 @@ mod platform {
             kind if kind.is_file() => Kind::File,
             _ => Kind::Special,
         };
-        Ok(Status { kind, size: metadata.len(), inode: 0, modified_ns, changed_ns: modified_ns })
+        // On a directory the attribute only marks a customised folder.
+        let unusual_mode = if kind == Kind::File && metadata.permissions().readonly() { 0o444 } else { 0 };
+        Ok(Status {
+            kind,
+            unusual_mode,
+            size: metadata.len(),
+            inode: 0,
+            modified_ns,
+            changed_ns: modified_ns,
+        })
     }
 }
 
@@ -212,6 +238,13 @@ impl Status {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_change_time_as_coarse_as_that_of_fat_is_not_trusted() {
+        let shows = |ms| Status::stamped(Duration::ZERO, Duration::from_millis(ms)).shows_every_edit();
+        assert_eq!([2000, 2010, 2011].map(shows), [false, false, true]);
+    }
 
     #[test]
     fn a_file_settles_one_tick_after_the_later_of_its_times() {

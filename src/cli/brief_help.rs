@@ -29,13 +29,15 @@ pub fn brief_help(mut root: Command, first_argument: Option<&OsString>) -> Strin
         Some(subcommand) => subcommand.clone().after_help("--help lists every flag."),
         None => root.after_help(format!("{EXIT_CODES}\n--help lists every flag and subcommand.")),
     };
+    // `why` takes it only so that it can stand in for `once` in any command line.
+    let is_idle = |name: &str| name == "force" && first_argument.is_some_and(|first| first == "why");
     let mut brief = command
         .mut_subcommands(|subcommand| {
             let is_rare = !SUBCOMMANDS.contains(&subcommand.get_name());
             subcommand.hide(is_rare)
         })
         .mut_args(|flag| {
-            let is_rare = flag.get_long().is_some_and(|name| !FLAGS.contains(&name));
+            let is_rare = flag.get_long().is_some_and(|name| !FLAGS.contains(&name) || is_idle(name));
             flag.hide(is_rare).help_heading(None)
         });
     brief.render_help().to_string()

@@ -119,7 +119,7 @@ impl Assessment {
     async fn read_input(&mut self, copy: &Arc<WorkingCopy>) -> Result<(), CannotSkip> {
         if self.job.inherits_stdin {
             let cancel = copy.tree.cancel().clone();
-            self.job.inputs.input = blocking(move || super::stdin::hash_of_file(&cancel)).await?;
+            self.job.inputs.input = blocking(move || super::stdin::hash_of_files(&cancel)).await?;
         }
         Ok(())
     }

@@ -27,10 +27,6 @@ pub enum CannotSkip {
     CommandFailed { command: String, cause: String },
     #[error("${0} shows that a coverage tool is measuring this run")]
     Coverage(String),
-    #[error(
-        "stdin is a stream, whose data cannot be compared; add </dev/null if the command does not read it"
-    )]
-    StreamedInput,
     #[error("{0}")]
     Unkeyable(String),
     #[error("{0} is corrupt")]

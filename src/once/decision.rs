@@ -68,6 +68,7 @@ mod tests {
             record: Record::sample(state, at),
             details: PassDetails::default(),
             shared_before: before.map(SharedAnswer::sighting),
+            machine: Default::default(),
         }
     }
 

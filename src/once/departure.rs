@@ -2,11 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use bstr::ByteSlice;
+
 use super::CannotSkip;
 use super::assessment::Assessment;
-use super::identity::{Identity, created_between};
+use super::identity::{Created, Identity, created_between};
 use super::job::Job;
 use super::named_files::NamedFiles;
+use super::other_writers::OtherWriters;
 use super::stdin::{self, Inflow};
 use super::store::SharedAnswer;
 use super::traced_lookup::Attempt;
@@ -23,6 +26,7 @@ pub struct Departure {
     pub found: Assessment,
     pub is_turned_off: bool,
     parents: Option<Result<Parents, CannotSkip>>,
+    writers: OtherWriters,
 }
 
 /// Why a result is not kept, in words that follow "not recorded: ".
@@ -45,7 +49,7 @@ impl NotKept {
 
 impl Departure {
     pub fn new(found: Assessment, is_turned_off: bool) -> Departure {
-        Departure { found, is_turned_off, parents: None }
+        Departure { found, is_turned_off, parents: None, writers: OtherWriters::default() }
     }
 
     /// Gives the time to wait before the run, so that any edit during it is sure to show.
@@ -64,6 +68,7 @@ impl Departure {
             .chain(with_pass)
             .for_each(|identity| mark_pending(copy, job, identity));
         self.parents = identity.as_ref().map(|identity| identity.survey.parents(&copy.tree));
+        self.writers = OtherWriters::now(&copy.tree.root);
         let surveyed = identity.as_ref().or(traced.as_ref().map(|traced| &traced.base));
         surveyed.map_or(Duration::ZERO, |identity| identity.survey.files.sources.time_to_settle())
     }
@@ -92,7 +97,36 @@ impl Departure {
             habits.created.extend(created_between(&before.paths, &now));
             copy.local.note_habits(job, habits);
         }
+        let after = copy.identify(job, &habits.created, Some(ended))?;
+        let Some(before) = identity else { return Ok(after) };
+        let written = after.inert_inputs.touched_since(&before.inert_inputs);
+        let mut logs: Created = written.map(|entry| entry.path.to_str_lossy().into_owned()).collect();
+        if logs.is_empty() || !self.writers.active_by_now(&copy.tree.root).is_empty() {
+            return Ok(after);
+        }
+        logs.extend(
+            Some(copy.local.written_logs())
+                .filter(|known| known.len() < MAX_CREATED_PATHS)
+                .into_iter()
+                .flatten(),
+        );
+        copy.local.note_written_logs(logs);
         copy.identify(job, &habits.created, Some(ended))
+    }
+
+    /// A check may write ignored files. But if a watch build did, the check may have read either version.
+    pub fn require_sole_writer(&self, copy: &WorkingCopy, changed: &[String]) -> Result<(), NotKept> {
+        if changed.is_empty() {
+            return Ok(());
+        }
+        match &self.writers.active_by_now(&copy.tree.root)[..] {
+            [] => Ok(()),
+            names => Err(NotKept(format!(
+                "ignored files changed while it ran ({}), and another program may have written them ({})",
+                listed(changed),
+                listed(names)
+            ))),
+        }
     }
 
     /// Fails if the result belongs to neither version of the sources.
@@ -110,7 +144,7 @@ impl Departure {
     }
 
     /// Fails if the pass proves less than a skip would claim.
-    pub fn require_whole_run(&self, verdict: &Verdict) -> Result<(), NotKept> {
+    pub fn require_whole_run(&self, copy: &WorkingCopy, verdict: &Verdict) -> Result<(), NotKept> {
         if verdict.is_replayed() {
             let names = listed(&verdict.outcome.replayed);
             return Err(NotKept(format!("another tool replayed a result from its cache ({names})")));
@@ -118,10 +152,14 @@ impl Departure {
         if verdict.left_behind {
             return Err(NotKept("it left a process that still holds its output, and may yet fail".into()));
         }
-        if self.found.inflow == Some(Inflow::Idle) && stdin::inflow()? != Inflow::Idle {
-            return Err(CannotSkip::StreamedInput.into());
+        match self.found.inflow {
+            Some(Inflow::Idle(descriptor))
+                if stdin::inflow(&copy.environment)? != Inflow::Idle(descriptor) =>
+            {
+                Err(stdin::streamed(descriptor).into())
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 }
 

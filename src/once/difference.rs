@@ -84,7 +84,7 @@ impl Difference {
         let files = lists
             .into_iter()
             .collect::<Option<Vec<_>>>()
-            .map(|lists| lists.into_iter().flatten().collect::<Vec<_>>());
+            .map(|lists| lists.into_iter().flatten().unique_by(|file| file.path.clone()).collect::<Vec<_>>());
         let is_empty = parts.is_empty() && files.as_ref().is_some_and(Vec::is_empty);
         (!is_empty).then_some(Difference {
             is_only_ignored: is_only_ignored && parts.is_empty(),

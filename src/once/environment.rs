@@ -37,12 +37,25 @@ impl Environment {
         self.text(name).is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
     }
 
+    pub fn home(&self) -> Option<&Path> {
+        self.var("HOME").or(self.var("USERPROFILE")).map(Path::new)
+    }
+
     pub fn search_path(&self) -> Vec<PathBuf> {
         self.var("PATH")
             .iter()
             .flat_map(std::env::split_paths)
             .map(|directory| self.cwd.join(directory))
             .collect()
+    }
+
+    /// As npm does for a script.
+    pub fn put_packages_on_path(&mut self) {
+        let packages = self.cwd.ancestors().map(|directory| directory.join("node_modules/.bin"));
+        if let Ok(path) = std::env::join_paths(packages.chain(self.search_path())) {
+            self.vars.retain(|(name, _)| !is_same_variable(name, "PATH"));
+            self.vars.push(("PATH".into(), path));
+        }
     }
 
     /// As the command would find it.

@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError};
 
 use bstr::ByteSlice;
-use bytes::Bytes;
 use itertools::Itertools;
 
 use super::job::Job;
 use super::key::Key;
 use super::named_files::{self, NamedFiles};
+use super::named_inputs::InputFinder;
 use super::surroundings::variables::{self, VariableRules};
-use super::surroundings::{FoundTools, Mentions, Surroundings, index_questions};
+use super::surroundings::{FoundTools, Mentions, Surroundings, git_questions, reached_scripts};
 use super::survey::{Extent, Survey};
 use super::tree::{FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree};
 use super::{CannotSkip, Environment};
+use crate::file_status::Kind;
 
 #[derive(Clone)]
 pub struct Identity {
@@ -27,6 +28,8 @@ pub struct Identity {
     pub files: RepositoryFiles,
     /// Files that count only because the command, a script or `didrun.yaml` names them.
     pub named: HashedFiles,
+    /// The logs and cached files that count because the check may read them. They are among the ignored files.
+    pub inert_inputs: HashedFiles,
     pub outputs: HashedFiles,
     pub tools: FoundTools,
     pub paths: NamedFiles,
@@ -36,11 +39,20 @@ pub struct Identity {
 /// Paths that earlier runs of a check made. They are its outputs, and no one's sources.
 pub type Created = BTreeSet<String>;
 
+/// What earlier runs have shown to be outputs.
+#[derive(Default)]
+pub struct KnownOutputs {
+    /// By this check.
+    pub created: Created,
+    /// Logs and cached files that any check of this clone wrote.
+    pub logs: Created,
+}
+
 impl Identity {
     pub fn new(
         job: &Job,
         survey: Arc<Survey>,
-        created: &Created,
+        known: &KnownOutputs,
         tree: &WorkTree,
         environment: &Environment,
     ) -> Result<Identity, CannotSkip> {
@@ -49,7 +61,7 @@ impl Identity {
         let outputs = tree.named(&written - &paths.report, Role::Untracked)?;
         let is_traced = survey.extent == Extent::SourcesOnly;
         let nothing = || HashedFiles::new(Vec::new());
-        let files = match is_traced {
+        let mut files = match is_traced {
             true => RepositoryFiles { sources: nothing(), ignored: nothing(), installed: nothing() },
             false => RepositoryFiles {
                 sources: survey
@@ -68,12 +80,16 @@ impl Identity {
         }
 
         let (mentions, tools) = of_command(job, &paths, &survey, tree, environment)?;
-        let is_kept = |path: &&Bytes| !survey.selection.exclude_ignored.matches(path);
-        let outside = paths.outside.iter().filter(|path| !created.contains(&*path.to_str_lossy()));
-        let named =
-            paths.inside.iter().chain(&tools.inside).filter(is_kept).chain(outside).chain(&survey.included);
-        let named = named.filter(|path| !is_traced && !files.covers(path) && !written.contains(*path));
-        let named = tree.named(named.cloned().collect(), Role::Ignored)?;
+        // A trace shows what these would only guess at.
+        let scripts = match is_traced {
+            true => Vec::new(),
+            false => reached_scripts(&job.inputs.command, tree, &survey.files.sources)?,
+        };
+        let finder =
+            InputFinder { tree, environment, survey: &survey, files: &files, written: &written, known };
+        let [named, inert_inputs] =
+            if is_traced { [nothing(), nothing()] } else { finder.find(&paths, &tools.inside, &scripts)? };
+        files.ignored = files.ignored.with(&inert_inputs);
 
         let config = &survey.config;
         let mentioned = |word: &str| survey.mentions.words.contains(word) || mentions.words.contains(word);
@@ -95,14 +111,9 @@ impl Identity {
             (name.clone(), environment.var(name).map(|value| variables::hash(name, value.as_encoded_bytes())))
         });
         let mut commands = survey.commands.clone();
-        if !is_traced {
-            let words = job.inputs.command.iter().map(|word| word.0.as_encoded_bytes());
-            let program = job.inputs.command.first().map(|program| tree.path_from_root(program.0.as_ref()));
-            let questions =
-                index_questions(&bstr::join(" ", words), program.iter().chain(&paths.inside), &tree.root);
-            let mut toolbox = survey.toolbox.lock().unwrap_or_else(PoisonError::into_inner);
-            commands.extend(toolbox.outputs(tree, environment, &questions)?);
-        }
+        let mut toolbox = survey.toolbox.lock().unwrap_or_else(PoisonError::into_inner);
+        commands.extend(toolbox.outputs(tree, environment, &git_questions(&scripts))?);
+        drop(toolbox);
         let key = Key {
             repository: config.repository.clone(),
             inputs: job.inputs.clone(),
@@ -113,7 +124,7 @@ impl Identity {
             surroundings: Some(surroundings),
         };
         let [hash, shared_hash] = hashes_of(&key, &survey);
-        Ok(Identity { key, hash, shared_hash, files, named, outputs, tools, paths, survey })
+        Ok(Identity { key, hash, shared_hash, files, named, inert_inputs, outputs, tools, paths, survey })
     }
 
     /// Completes the base of a traced key with what is at the two halves of a footprint.
@@ -156,6 +167,13 @@ impl Identity {
         let disturbed =
             self.files.sources.touched_since(&before.files.sources).chain(covered).chain(settings);
         disturbed.map(|entry| entry.path.to_str_lossy().into_owned()).dedup().collect()
+    }
+
+    /// The ignored files, other than directories, that differ.
+    pub fn ignored_changed_since(&self, before: &Identity) -> Vec<String> {
+        let changed = self.files.ignored.changed_since(&before.files.ignored);
+        let files = changed.filter(|entry| entry.status.kind != Kind::Directory);
+        files.map(|entry| entry.path.to_str_lossy().into_owned()).collect()
     }
 
     /// The key as it would be had the run written no file that it is free to write.

@@ -26,6 +26,9 @@ pub struct Job {
     /// Tells apart the runs of a check that is run once for each file.
     #[serde(default)]
     pub file: Option<String>,
+    /// A package manager started it, and so put the packages' programs on PATH.
+    #[serde(default)]
+    pub in_package_script: bool,
     /// The command would read our own standard input.
     #[serde(skip)]
     pub inherits_stdin: bool,
@@ -105,6 +108,7 @@ impl Job {
             all_scopes: options.all_scopes,
             report: options.report.clone().map(|path| OsText(path.into())),
             file: None,
+            in_package_script: script.is_some() || spec.variable("npm_execpath").is_some(),
             inherits_stdin: matches!(input, Input::Inherit),
         })
     }

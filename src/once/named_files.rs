@@ -9,7 +9,7 @@ use bytes::Bytes;
 use super::CannotSkip;
 use super::job::Job;
 use super::surroundings::command_words;
-use super::tree::WorkTree;
+use super::tree::{WorkTree, slashed};
 use crate::file_status::{Kind, Status};
 use crate::paths::{FileSet, PathPattern};
 use crate::spec::Evidence;
@@ -27,8 +27,10 @@ pub struct NamedFiles {
     pub report: BTreeSet<Bytes>,
     /// Files of the repository that are an argument, or a word of one.
     pub inside: BTreeSet<Bytes>,
-    /// Files elsewhere that are an argument, or an option's value.
+    /// Files and directories elsewhere that are an argument, or an option's value.
     pub outside: BTreeSet<Bytes>,
+    /// The same for directories of the repository.
+    pub directories: BTreeSet<Bytes>,
     /// An argument is a pipe, as `<(...)` makes.
     pub has_pipe: bool,
 }
@@ -69,6 +71,11 @@ impl NamedFiles {
                 Some(inside) => _ = self.inside.insert(inside),
                 None => self.outside.extend(is_whole.then(|| tree.path_from_root(path))),
             }
+        } else if status.kind == Kind::Directory && is_whole && !path.as_os_str().is_empty() {
+            match dunce::canonicalize(cwd.join(path)).map(|real| real.strip_prefix(&tree.root).map(slashed)) {
+                Ok(Ok(inside)) => self.directories.insert(inside),
+                _ => self.outside.insert(tree.path_from_root(path)),
+            };
         }
     }
 

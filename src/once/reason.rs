@@ -20,6 +20,8 @@ pub enum Reason {
     Pending,
     /// Names the files, if the pass was here.
     OutputsChanged(Vec<String>),
+    /// Names the system's packages, or the user's settings.
+    MachineChanged(Vec<String>),
     CannotSkip(CannotSkip),
 }
 
@@ -51,6 +53,9 @@ impl fmt::Display for Reason {
                     "this exact code passed, but the files it wrote are not as it left them ({})",
                     listed(paths)
                 )
+            }
+            Reason::MachineChanged(names) => {
+                write!(out, "this exact code passed, but this machine has changed since ({})", listed(names))
             }
             Reason::CannotSkip(problem) => write!(out, "{}", one_line(&problem.to_string())),
         }

@@ -64,7 +64,7 @@ impl Recorder<'_> {
         if self.departure.found.inflow.is_none() {
             return Ok(());
         }
-        self.departure.require_whole_run(self.verdict)?;
+        self.departure.require_whole_run(self.copy, self.verdict)?;
         if self.departure.found.job.inputs.trace {
             self.kept.untraced = self.traced_pass()?;
             if self.kept.untraced.is_none() {
@@ -91,7 +91,14 @@ impl Recorder<'_> {
             let names = difference.map(|difference| format!(" ({difference})")).unwrap_or_default();
             return Err(NotKept(format!("installed packages or tools changed while it ran{names}")));
         }
-        self.store_pass(&after)
+        let changed = after.ignored_changed_since(&before);
+        self.departure.require_sole_writer(copy, &changed)?;
+        self.store_pass(&after)?;
+        // A fresh clone lacks an empty directory that the check makes, and the check has passed without it.
+        if changed.is_empty() && after.named.digest == before.named.digest && after.hash != before.hash {
+            self.store(&before, &after.outputs.digest)?;
+        }
+        Ok(())
     }
 
     /// Gives the reason if the trace will not do.
@@ -177,7 +184,14 @@ impl Recorder<'_> {
 
     /// Whether an earlier result says otherwise. One that cannot be read says nothing.
     fn contradicts(&self, identity: &Identity) -> bool {
-        let local = self.copy.local.result(&identity.hash).ok().flatten().map(|result| result.record);
+        let local = self.copy.local.result(&identity.hash).ok().flatten();
+        if local
+            .as_ref()
+            .is_some_and(|local| !identity.survey.machine.changes_since(&local.machine).is_empty())
+        {
+            return false;
+        }
+        let local = local.map(|result| result.record);
         let shared = self.departure.shared_answer(identity).filter(|_| identity.shared_hash == identity.hash);
         let mut earlier = local.iter().chain(shared.and_then(|shared| shared.record.as_ref()));
         earlier.any(|earlier| earlier.flaky || earlier.is_pass() != self.summary.is_pass())
@@ -200,6 +214,7 @@ impl Recorder<'_> {
                 record: Record { key: key.clone(), ..record.clone() },
                 details: PassDetails { checks: outcome.checks.clone(), parts: outcome.parts.clone() },
                 shared_before: self.departure.shared_answer(identity).map(SharedAnswer::sighting),
+                machine: self.departure.found.identity.as_deref().unwrap_or(identity).survey.machine.clone(),
             })?;
         }
         self.kept.recorded = true;

@@ -1,50 +1,77 @@
-//! What a command that inherits our standard input would read from it. Nothing is taken from it here.
+//! What a command would read from the standard input and the other descriptors that it inherits from us.
+//! Nothing is taken from them here.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Seek, SeekFrom};
 use std::path::Path;
 
-use super::{Cancel, CannotSkip, files};
+use super::{Cancel, CannotSkip, Environment, files};
 
-#[derive(Clone, Copy, PartialEq)]
+const STDIN: i32 = 0;
+
+/// Each pipe comes with its descriptor. Of several, the greatest says most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Inflow {
     /// A terminal, a file, the null device, or a pipe that was closed with nothing in it.
     Settled,
     /// An open pipe with nothing in it so far, as CI gives.
-    Idle,
-    HasData,
+    Idle(i32),
+    HasData(i32),
 }
 
-/// The hash of what is left to read, if it is a file that has any.
-pub fn hash_of_file(cancel: &Cancel) -> Result<Option<String>, CannotSkip> {
+/// The hash of what is left to read in those that are files, if any has anything.
+pub fn hash_of_files(cancel: &Cancel) -> Result<Option<String>, CannotSkip> {
     let hash = || {
-        let Some(mut file) = platform::duplicate()? else { return Ok(None) };
-        if !platform::is_file(&file)? {
-            return Ok(None);
+        let mut hashes = Vec::new();
+        for (descriptor, mut file) in platform::inherited()? {
+            if !platform::is_file(&file)? {
+                continue;
+            }
+            // The position is shared with the command.
+            let start = file.stream_position()?;
+            let mut hasher = blake3::Hasher::new();
+            let read = files::read_chunks(&file, &mut vec![0; files::READ_BYTES], cancel, |chunk| {
+                _ = hasher.update(chunk)
+            });
+            file.seek(SeekFrom::Start(start))?;
+            read?;
+            hashes.extend((hasher.count() > 0).then(|| format!("{descriptor}:{}", hasher.finalize())));
         }
-        // The position is shared with the command.
-        let start = file.stream_position()?;
-        let mut hasher = blake3::Hasher::new();
-        let read = files::read_chunks(&file, &mut vec![0; files::READ_BYTES], cancel, |chunk| {
-            _ = hasher.update(chunk)
-        });
-        file.seek(SeekFrom::Start(start))?;
-        read.map(|()| (hasher.count() > 0).then(|| hasher.finalize().to_string()))
+        Ok((!hashes.is_empty()).then(|| hashes.join(" ")))
     };
     hash().map_err(CannotSkip::unreadable(Path::new("stdin")))
 }
 
-pub fn inflow() -> Result<Inflow, CannotSkip> {
-    let look = || match platform::duplicate()? {
-        Some(file) if !file.is_terminal() && !platform::is_file(&file)? => platform::peek(&file),
-        _ => Ok(Inflow::Settled),
+pub fn inflow(environment: &Environment) -> Result<Inflow, CannotSkip> {
+    // make hands out its job slots through a pipe that every command inherits.
+    let has_job_server = ["MAKEFLAGS", "CARGO_MAKEFLAGS"]
+        .iter()
+        .any(|name| environment.text(name).is_some_and(|flags| flags.contains("--jobserver")));
+    let look = || {
+        let mut most = Inflow::Settled;
+        for (descriptor, file) in platform::inherited()? {
+            if (descriptor == STDIN || !has_job_server) && !file.is_terminal() && !platform::is_file(&file)? {
+                most = most.max(platform::peek(&file, descriptor)?);
+            }
+        }
+        Ok(most)
     };
     look().map_err(CannotSkip::unreadable(Path::new("stdin")))
 }
 
+pub fn streamed(descriptor: i32) -> CannotSkip {
+    let (name, number) = match descriptor {
+        STDIN => ("stdin".to_owned(), String::new()),
+        other => (format!("descriptor {other}"), other.to_string()),
+    };
+    CannotSkip::Unkeyable(format!(
+        "{name} is a stream, whose data cannot be compared; add {number}</dev/null if the command does not read it"
+    ))
+}
+
 #[cfg(unix)]
 mod platform {
-    use std::os::fd::{AsFd, AsRawFd};
+    use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
     use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
     use nix::libc;
@@ -54,22 +81,38 @@ mod platform {
 
     nix::ioctl_read_bad!(bytes_waiting, libc::FIONREAD, libc::c_int);
 
-    pub fn duplicate() -> io::Result<Option<File>> {
-        match io::stdin().as_fd().try_clone_to_owned() {
-            Err(error) if error.raw_os_error() == Some(libc::EBADF) => Ok(None),
-            other => Ok(Some(other?.into())),
+    /// Those that a shell can redirect. Higher ones are what terminals and CI agents leak.
+    const REDIRECTABLE: std::ops::RangeInclusive<i32> = 3..=9;
+
+    /// Copies of stdin, and of the other files and pipes that the command could read.
+    pub fn inherited() -> io::Result<Vec<(i32, File)>> {
+        let mut all = Vec::new();
+        for descriptor in [STDIN].into_iter().chain(REDIRECTABLE) {
+            // SAFETY: these only read flags, and fail for a descriptor that is not open.
+            let [flags, mode] =
+                [libc::F_GETFD, libc::F_GETFL].map(|ask| unsafe { libc::fcntl(descriptor, ask) });
+            if flags < 0 || flags != 0 && descriptor != STDIN || mode & libc::O_ACCMODE == libc::O_WRONLY {
+                continue;
+            }
+            // SAFETY: it is open, and is none of ours, which all close on exec.
+            let file = File::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?);
+            let kind = file.metadata()?.file_type();
+            all.extend(
+                (descriptor == STDIN || kind.is_file() || kind.is_fifo()).then_some((descriptor, file)),
+            );
         }
+        Ok(all)
     }
 
     pub fn is_file(file: &File) -> io::Result<bool> {
         Ok(file.metadata()?.is_file())
     }
 
-    pub fn peek(file: &File) -> io::Result<Inflow> {
+    pub fn peek(file: &File, descriptor: i32) -> io::Result<Inflow> {
         let about = file.metadata()?;
         if !about.file_type().is_fifo() && !about.file_type().is_socket() {
             let is_null = about.rdev() == Path::new("/dev/null").metadata()?.rdev();
-            return Ok(if is_null { Inflow::Settled } else { Inflow::HasData });
+            return Ok(if is_null { Inflow::Settled } else { Inflow::HasData(descriptor) });
         }
         // In this order, data that comes between the two calls is not taken for the end.
         let is_ready = poll(&mut [PollFd::new(file.as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO)? > 0;
@@ -78,8 +121,8 @@ mod platform {
         unsafe { bytes_waiting(file.as_raw_fd(), &mut waiting) }?;
         Ok(match (waiting, is_ready) {
             (0, true) => Inflow::Settled,
-            (0, false) => Inflow::Idle,
-            _ => Inflow::HasData,
+            (0, false) => Inflow::Idle(descriptor),
+            _ => Inflow::HasData(descriptor),
         })
     }
 }
@@ -94,9 +137,9 @@ mod platform {
 
     use super::*;
 
-    pub fn duplicate() -> io::Result<Option<File>> {
+    pub fn inherited() -> io::Result<Vec<(i32, File)>> {
         let handle = io::stdin().as_handle().try_clone_to_owned()?;
-        Ok((!handle.as_raw_handle().is_null()).then(|| handle.into()))
+        Ok(Vec::from_iter((!handle.as_raw_handle().is_null()).then(|| (STDIN, handle.into()))))
     }
 
     fn kind(file: &File) -> u32 {
@@ -108,7 +151,7 @@ mod platform {
         Ok(kind(file) == FILE_TYPE_DISK)
     }
 
-    pub fn peek(file: &File) -> io::Result<Inflow> {
+    pub fn peek(file: &File, descriptor: i32) -> io::Result<Inflow> {
         if kind(file) == FILE_TYPE_CHAR {
             return Ok(Inflow::Settled);
         }
@@ -120,6 +163,6 @@ mod platform {
             let error = io::Error::last_os_error();
             return if error.kind() == io::ErrorKind::BrokenPipe { Ok(Inflow::Settled) } else { Err(error) };
         }
-        Ok(if waiting == 0 { Inflow::Idle } else { Inflow::HasData })
+        Ok(if waiting == 0 { Inflow::Idle(descriptor) } else { Inflow::HasData(descriptor) })
     }
 }

@@ -7,9 +7,9 @@ use std::time::Instant;
 use bytes::Bytes;
 
 use super::config::Config;
-use super::surroundings::{FoundTools, Mentions, Toolbox, platform, variables};
+use super::surroundings::{FoundTools, Machine, Mentions, Toolbox, platform, variables};
 use super::tree::{Parents, RepositoryFiles, Role, Selection, WorkTree, slashed};
-use super::{CannotSkip, Environment};
+use super::{CannotSkip, Environment, inert_inputs};
 use crate::paths::PathPattern;
 
 #[derive(PartialEq)]
@@ -31,8 +31,11 @@ pub struct Survey {
     pub files: RepositoryFiles,
     /// The files that `ignored.include` names.
     pub included: BTreeSet<Bytes>,
+    /// Logs and cached files that the sources may read.
+    pub inert_inputs: BTreeSet<Bytes>,
     pub platform: String,
-    /// The words that would make a variable count.
+    pub machine: Machine,
+    /// The words that would make a variable or an empty directory count.
     pub wanted_words: BTreeSet<String>,
     pub mentions: Mentions,
     pub tools: FoundTools,
@@ -61,14 +64,17 @@ impl Survey {
         };
         let has_tools = extent != Extent::SourcesOnly;
         let mut toolbox = Toolbox::default();
-        let mut files = tree
+        let (mut files, passed_over) = tree
             .files(&selection, || if has_tools { toolbox.start_early(tree, environment) } else { Ok(()) })?;
         let is_tracked =
             |path: &Bytes| files.sources.find(path).is_some_and(|entry| entry.role == Role::Tracked);
         let reports = reports.iter().filter(|path| !is_tracked(path)).cloned().collect();
         (files.sources, files.ignored) = (files.sources.without(&reports), files.ignored.without(&reports));
-        let wanted_words = variables::words_to_look_for(environment);
+        let mut wanted_words = variables::words_to_look_for(environment);
+        wanted_words.extend(inert_inputs::words_to_look_for(&passed_over));
         let mentions = Mentions::in_sources(tree, &files.sources, &wanted_words)?;
+        let empty = inert_inputs::empty_directories(&passed_over, &mentions.words);
+        files.ignored = files.ignored.with(&tree.named(empty, Role::Ignored)?);
         let mut included = BTreeSet::new();
         for pattern in config.ignored.include.iter().filter(|_| has_tools) {
             let found = PathPattern::new(pattern.trim_start_matches('/').as_ref(), &tree.root).files()?;
@@ -81,7 +87,9 @@ impl Survey {
                 FoundTools::default()
             },
             commands: toolbox.outputs(tree, environment, &config.commands)?,
+            inert_inputs: inert_inputs::of_sources(&passed_over.inert, &mentions.inert_paths),
             platform: platform()?,
+            machine: if has_tools { Machine::now(tree, environment)? } else { Machine::default() },
             toolbox: toolbox.into(),
             parents: Mutex::default(),
             extent,

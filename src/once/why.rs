@@ -41,13 +41,19 @@ pub async fn why_as_last_run(name: Option<&str>, control: &Control) -> Result<Ve
         jobs.retain(|job| job.inputs.directory == here);
     }
     jobs.retain(|job| root.join(&job.inputs.directory).is_dir());
-    jobs.sort_by_cached_key(|job| (job.inputs.directory.clone(), job.inputs.name.clone(), job.file.clone()));
+    jobs.sort_by_cached_key(|job| {
+        (job.inputs.directory.clone(), job.in_package_script, job.inputs.name.clone(), job.file.clone())
+    });
     let mut explanations = Vec::new();
-    for group in jobs.chunk_by(|a, b| a.inputs.directory == b.inputs.directory) {
+    for group in jobs.chunk_by(|a, b| {
+        (&a.inputs.directory, a.in_package_script) == (&b.inputs.directory, b.in_package_script)
+    }) {
         let directory = &group[0].inputs.directory;
-        let repository =
-            Repository::open_in(Environment::new(Some(&root.join(directory)), None), Vec::new(), control)
-                .await?;
+        let mut environment = Environment::new(Some(&root.join(directory)), None);
+        if group[0].in_package_script {
+            environment.put_packages_on_path();
+        }
+        let repository = Repository::open_in(environment, Vec::new(), control).await?;
         for job in group {
             let explanation = explain(&repository, job.clone(), false).await?;
             explanations.push(Explanation {

@@ -17,7 +17,7 @@ mod windows;
 use windows as platform;
 
 pub use control::{Control, Interrupt};
-pub use platform::{SavedTerminal, error_name, room_for_commands};
+pub use platform::{SavedTerminal, error_name, other_writers_in, room_for_commands};
 pub use program::resolve;
 pub use pump::Observer;
 pub use sink::{Sink, own_stream_at};
@@ -30,6 +30,13 @@ const SIGTERM: i32 = 15;
 pub enum Exit {
     Code(i64),
     Signal(i32),
+}
+
+/// A process, with the bytes that it has written to files so far.
+pub struct Writer {
+    pub pid: i32,
+    pub name: String,
+    pub bytes: u64,
 }
 
 /// What the caller has decided about a run, beyond its spec.

@@ -19,6 +19,7 @@ use crate::once::identity::Created;
 use crate::once::job::Job;
 use crate::once::key::Key;
 use crate::once::state_directory::StateDirectory;
+use crate::once::surroundings::Machine;
 use crate::once::tree::{HashedFiles, Manifest};
 use crate::outcome::Check;
 use crate::parts::Parts;
@@ -32,6 +33,8 @@ const MANIFESTS: Shelf = Shelf { name: "manifests", bound: Bound { files: 32_768
 /// A result that would be larger is kept without its parts.
 const MAX_RESULT_BYTES: usize = 4 << 20;
 const PASSES_PER_JOB: usize = 8;
+/// No job's file has this name.
+const WRITTEN_LOGS: &str = "logs.json";
 const LOCAL_RECORD: &str = "the local record";
 
 #[derive(Clone, Copy)]
@@ -55,6 +58,8 @@ pub struct LocalResult {
     pub details: PassDetails,
     /// Absent if no shared store was in use, or it did not answer.
     pub shared_before: Option<Sighting>,
+    #[serde(default)]
+    pub machine: Machine,
 }
 
 /// What a skip replays, and must not be shared.
@@ -166,6 +171,15 @@ impl LocalStore {
         if *habits != self.habits(job) {
             self.note(HABITS, &job.file_name(), &to_envelope(habits));
         }
+    }
+
+    /// Those that something names as if it read them, and that a check has been seen to write.
+    pub fn written_logs(&self) -> Created {
+        self.recall(HABITS, WRITTEN_LOGS).map_or_else(Created::new, |habits: Habits| habits.created)
+    }
+
+    pub fn note_written_logs(&self, created: Created) {
+        self.note(HABITS, WRITTEN_LOGS, &to_envelope(&Habits { created, culprit: None }));
     }
 
     /// Newest first.

@@ -23,14 +23,14 @@ pub struct ToolIdentity {
 
 /// The user's files that decide what `program` does, each with its label.
 pub fn settings(program: &Path, environment: &Environment) -> Vec<(String, PathBuf)> {
-    let Some(home) = environment.var("HOME").or(environment.var("USERPROFILE")) else { return Vec::new() };
+    let Some(home) = environment.home() else { return Vec::new() };
     let own = Runtime::called(&program_name(program)).map_or(&[][..], |runtime| runtime.settings);
     let of_shim = if program.parent().is_some_and(|directory| directory.ends_with("shims")) {
         SHIM_SETTINGS
     } else {
         &[]
     };
-    own.iter().chain(of_shim).map(|file| (format!("~/{file}"), Path::new(home).join(file))).collect()
+    own.iter().chain(of_shim).map(|file| (format!("~/{file}"), home.join(file))).collect()
 }
 
 pub fn hash_programs(

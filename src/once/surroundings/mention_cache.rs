@@ -5,13 +5,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
+use super::dependencies;
 use super::mentions::{Mentions, SourceKind, Vocabulary};
 use crate::once::CannotSkip;
 use crate::once::parallel::for_each_batch;
 use crate::once::tree::{FileEntry, HashedFiles, WorkTree};
 
-/// The number changes whenever what is found in a file does.
-const CACHE_NAME: &str = "mentions-1";
+const CACHE_NAME: &str = "mentions";
 const FILES_PER_BATCH: usize = 32;
 /// Past this many, the words that earlier shells asked for are forgotten.
 const MAX_REMEMBERED_WORDS: usize = 4096;
@@ -65,7 +65,8 @@ impl Mentions {
             })
         })?;
 
-        let mut found = Mentions::default();
+        let mut found =
+            Mentions { outside: dependencies::outside(&tree.root, sources)?, ..Mentions::default() };
         for text in files
             .iter()
             .map(|(_, line)| &line[FINGERPRINT_BYTES..])
@@ -85,7 +86,7 @@ impl Mentions {
     }
 
     fn append_to(&self, line: &mut Vec<u8>) {
-        if !self.words.is_empty() || !self.programs.is_empty() {
+        if *self != Mentions::default() {
             serde_json::to_writer(line, self).expect("mentions are plain data");
         }
     }

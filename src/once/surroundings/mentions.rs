@@ -44,7 +44,14 @@ static STARTS_A_PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r#"(?-u){call}\(\s*\[?\s*f?["'`]([a-zA-Z][\w.+-]*)"#)).expect("the pattern is valid")
 });
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// Such as `"sample.log"`, `"cache/model.bin"` and `"target/debug/app"`. A coverage or test report that code names is
+/// nearly always its output.
+static NAMES_AN_INERT_FILE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?-u)(?:\b(?:cache|logs?|reports|target)|\.cache)/[\w./-]+["'`]|[\w.-]+\.log["'`]"#)
+        .expect("the pattern is valid")
+});
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Mentions {
     /// Of those that were looked for.
@@ -53,6 +60,12 @@ pub struct Mentions {
     /// Words that may be a program's name or path. Most are not.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub programs: BTreeSet<String>,
+    /// The ends of paths in code that look like those of logs and caches.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub inert_paths: BTreeSet<String>,
+    /// What the sources' manifests depend on outside the repository, from the root.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub outside: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,6 +101,7 @@ impl Mentions {
     pub fn add(&mut self, other: Mentions) {
         self.words.extend(other.words);
         self.programs.extend(other.programs);
+        self.inert_paths.extend(other.inert_paths);
     }
 }
 
@@ -106,6 +120,31 @@ pub fn command_words(line: &[u8]) -> impl Iterator<Item = &str> {
     // make allows `-` before a command, and `${TOOL:-jq}` has one too.
     let words = words.filter_map(|word| Some(word.to_str().ok()?.trim_start_matches('-')));
     words.filter(|word| word.contains(char::is_alphabetic))
+}
+
+/// `None` if `text` is no package.json.
+pub fn package_scripts(text: &[u8]) -> Option<BTreeMap<String, String>> {
+    #[derive(Deserialize)]
+    struct PackageJson {
+        #[serde(default)]
+        scripts: BTreeMap<String, String>,
+    }
+    serde_json::from_slice(text).ok().map(|PackageJson { scripts }| scripts)
+}
+
+/// The text of a file that is small enough to be a script or a manifest, and else nothing.
+pub fn text_of(root: &Path, path: &[u8]) -> Result<Vec<u8>, CannotSkip> {
+    let file = on_disk(root, path);
+    if !Status::of_target(&file).is_ok_and(|status| status.is_file() && status.size <= MAX_SCRIPT_BYTES) {
+        return Ok(Vec::new());
+    }
+    let mut text = Vec::new();
+    File::open(file).and_then(|file| decoded(file).read_to_end(&mut text)).map_err(unreadable(path))?;
+    Ok(text)
+}
+
+fn decoded(file: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
 }
 
 /// The words to look for, arranged so that most others are passed over at their first byte.
@@ -173,10 +212,9 @@ impl<'a> Vocabulary<'a> {
         cancel: &Cancel,
     ) -> io::Result<Mentions> {
         let (mut found, mut text) = (Mentions::default(), Vec::new());
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
         let is_kept_whole = matches!(syntax, SourceKind::Script | SourceKind::PackageJson);
         let chunk_bytes = buffer.len();
-        read_chunks(decoded, buffer, cancel, |chunk| {
+        read_chunks(decoded(file), buffer, cancel, |chunk| {
             text.extend_from_slice(chunk);
             let is_last = chunk.len() < chunk_bytes;
             if is_last || !is_kept_whole {
@@ -185,6 +223,12 @@ impl<'a> Vocabulary<'a> {
                 let end = if is_last { text.len() } else { between_words(text.len()).unwrap_or(0) };
                 self.find_in(&text[..end], &mut found.words);
                 found.programs.extend(syntax.programs_in(&text[..end]));
+                if syntax == SourceKind::Code {
+                    let quoted = NAMES_AN_INERT_FILE
+                        .find_iter(&text[..end])
+                        .map(|path| &text[path.start()..path.end() - 1]);
+                    found.inert_paths.extend(quoted.map(|path| path.to_str_lossy().into_owned()));
+                }
                 let overlap = between_words(end.saturating_sub(OVERLAP_BYTES)).unwrap_or(0);
                 text.drain(..overlap.max(text.len().saturating_sub(8 * OVERLAP_BYTES)));
             }
@@ -218,11 +262,6 @@ impl SourceKind {
     }
 
     fn programs_in(self, text: &[u8]) -> Vec<String> {
-        #[derive(Deserialize)]
-        struct PackageJson {
-            #[serde(default)]
-            scripts: BTreeMap<String, String>,
-        }
         match self {
             SourceKind::Script if !text.contains(&0) => {
                 let is_comment =
@@ -233,14 +272,13 @@ impl SourceKind {
                     .map(String::from)
                     .collect()
             }
-            SourceKind::PackageJson => match serde_json::from_slice::<PackageJson>(text) {
-                Ok(package) => package
-                    .scripts
+            SourceKind::PackageJson => match package_scripts(text) {
+                Some(scripts) => scripts
                     .values()
                     .flat_map(|line| command_words(line.as_bytes()))
                     .map(String::from)
                     .collect(),
-                Err(_) => SourceKind::Script.programs_in(text),
+                None => SourceKind::Script.programs_in(text),
             },
             SourceKind::Code => STARTS_A_PROGRAM
                 .captures_iter(text)
@@ -275,6 +313,13 @@ mod tests {
         );
         let code = "execSync('jq .'); subprocess.run(\n  [\"yq\"]); Command::new(\"xq\"); print('no')";
         assert_eq!(programs(SourceKind::Code, code), "jq xq yq");
+    }
+
+    #[test]
+    fn code_names_a_log_or_a_cached_file_only_in_quotes() {
+        let code = "console.log(a.log); read('data/a.log', `${b}/cache/c/d.bin`, \"target/app\", '.cache/e', 'catalog/f')";
+        let found = search(code.as_bytes(), SourceKind::Code, 16).inert_paths;
+        assert_eq!(found.iter().join(" "), ".cache/e a.log cache/c/d.bin target/app");
     }
 
     #[test]

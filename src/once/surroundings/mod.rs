@@ -2,12 +2,15 @@
 //! so that a miss can be named. It stays in this clone: a shared store sees only the hash of a whole key.
 
 mod contents;
+mod dependencies;
+mod git_state;
 mod locate;
+mod machine;
 mod mention_cache;
 mod mentions;
 mod platform;
 mod runtimes;
-mod staging;
+mod scripts;
 mod tools;
 pub mod variables;
 
@@ -17,9 +20,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use self::contents::ToolIdentity;
+pub use self::git_state::git_questions;
+pub use self::machine::Machine;
 pub use self::mentions::{Mentions, command_words};
 pub use self::platform::platform;
-pub use self::staging::index_questions;
+pub use self::scripts::{Script, reached_scripts};
 pub use self::tools::{FoundTools, Toolbox};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -21,6 +21,8 @@ use crate::once::tree::{HashedFiles, RepositoryFiles, Role, WorkTree, slashed};
 use crate::once::{CannotSkip, Environment};
 
 const INQUIRY_LIMITS: AnswerLimits = AnswerLimits { time: Duration::from_secs(10), bytes: 16 << 20 };
+/// In one directory of packages outside the repository.
+const MAX_PACKAGE_FILES: usize = 1_000_000;
 const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["/bin/sh", "-c"] };
 
 #[derive(Clone, Default)]
@@ -206,8 +208,8 @@ impl Toolbox {
         if !self.packages.contains_key(directory) {
             // Any other is a project that was installed as editable, and has its caches and logs.
             let is_for_packages = directory.as_os_str().as_encoded_bytes().ends_with(b"-packages");
-            let files = tree
-                .directory_apart(directory, if is_for_packages { Role::Installed } else { Role::Ignored })?;
+            let role = if is_for_packages { Role::Installed } else { Role::Ignored };
+            let (files, _) = tree.directory_apart(directory, role, MAX_PACKAGE_FILES)?;
             self.packages.insert(directory.into(), files);
         }
         Ok(&self.packages[directory])

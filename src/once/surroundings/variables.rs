@@ -175,6 +175,10 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
+pub fn longest_word(name: &str) -> &str {
+    name.split(|c| !u8::try_from(c).is_ok_and(is_word_byte)).max_by_key(|word| word.len()).unwrap_or(name)
+}
+
 fn is_noise(name: &str) -> bool {
     is_listed(NOISE, name.to_ascii_uppercase()) || is_listed(COVERAGE, name)
 }
@@ -185,8 +189,7 @@ fn is_steering(name: &str) -> bool {
 
 /// Code may put a name together from a prefix such as `APP_`, and libraries for settings fold its case.
 fn words_that_name(name: &str) -> Vec<String> {
-    let words = name.split(|c| !u8::try_from(c).is_ok_and(is_word_byte));
-    let word = words.max_by_key(|word| word.len()).unwrap_or(name);
+    let word = longest_word(name);
     let prefixes = word.match_indices('_').filter(|(at, _)| *at > 0).map(|(at, _)| word[..=at].to_owned());
     let folded = word.contains('_').then(|| spelling(word.to_ascii_lowercase().as_ref()));
     prefixes.chain(folded).chain([word.to_owned()]).collect()

@@ -24,7 +24,7 @@ const SCRATCH: &[&str] = &[
 ];
 /// Outside the repository, what a run writes in these is a cache, a lock or a log.
 #[rustfmt::skip]
-const TOOLS_OWN: &[&str] = &[".cache", ".npm", ".cargo", ".rustup", ".gradle", ".m2", "state", "telemetry", "jest", "jest_*"];
+const TOOLS_OWN: &[&str] = &[".cache", ".vite", ".vite-temp", ".npm", ".cargo", ".rustup", ".gradle", ".m2", "state", "telemetry", "jest", "jest_*"];
 
 /// Some tools list each directory above the repository to find these. The other names there are other people's.
 #[rustfmt::skip]

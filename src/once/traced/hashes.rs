@@ -48,7 +48,8 @@ impl KnownHashes {
         let mut known = self.lock();
         for entry in entries.iter_mut() {
             if let Some((old, was_asked_for)) = known.files.get_mut(&entry.path) {
-                (entry.hash, *was_asked_for) = (old.hash.filter(|_| old.status == entry.status), true);
+                (entry.hash, *was_asked_for) =
+                    (old.hash.filter(|_| old.status.to_bytes() == entry.status.to_bytes()), true);
             }
         }
         drop(known);

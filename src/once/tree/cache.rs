@@ -11,11 +11,13 @@ use bytes::Bytes;
 
 use super::entry::{FileEntry, Role};
 use super::manifest::ManifestRow;
-use crate::file_status::{SHOWS_EVERY_EDIT, Status};
+use crate::file_status::Status;
 use crate::once::files::{self, Bound};
 use crate::once::state_directory::StateDirectory;
 
 pub const CACHE_BOUND: Bound = Bound { files: 256, bytes: 512 << 20 };
+/// Changes whenever what a cache holds for a file does.
+const CHECKSUM_CONTEXT: &str = "didrun cache, format 2";
 
 /// A file of the hash directory, followed by its checksum.
 #[derive(Clone)]
@@ -46,7 +48,10 @@ impl CacheFile {
     }
 
     fn checksum(&self, content: &[u8]) -> Hash {
-        blake3::keyed_hash(blake3::hash(self.root.as_os_str().as_encoded_bytes()).as_bytes(), content)
+        blake3::keyed_hash(
+            &blake3::derive_key(CHECKSUM_CONTEXT, self.root.as_os_str().as_encoded_bytes()),
+            content,
+        )
     }
 }
 
@@ -57,7 +62,7 @@ pub struct Cache {
 
 impl Cache {
     pub fn load(file: CacheFile) -> Cache {
-        Cache { rows: if SHOWS_EVERY_EDIT { file.read() } else { Vec::new() }, file }
+        Cache { rows: file.read(), file }
     }
 
     /// Gives a hash to each of the sorted `entries` whose status is as it was when that hash was taken.
@@ -119,7 +124,7 @@ impl Cache {
 
 /// A file edited just before it was hashed could be edited again without its status changing.
 pub fn is_worth_keeping(entry: &FileEntry, listed_at: SystemTime) -> bool {
-    SHOWS_EVERY_EDIT && entry.status.settles_at() < listed_at
+    entry.status.shows_every_edit() && entry.status.settles_at() < listed_at
 }
 
 #[cfg(all(test, unix))]
@@ -137,9 +142,11 @@ mod tests {
         })
     }
 
+    const STATUS: Status = Status { changed_ns: 1, ..Status::ABSENT };
+
     /// All have one status, so that only their paths tell them apart.
     fn entry(path: &'static str) -> FileEntry {
-        FileEntry { path: path.into(), status: Status::ABSENT, role: Role::Tracked, hash: None }
+        FileEntry { path: path.into(), status: STATUS, role: Role::Tracked, hash: None }
     }
 
     fn hash_of(path: &str) -> Option<Hash> {
@@ -180,7 +187,7 @@ mod tests {
     #[test]
     fn a_hash_is_kept_only_if_the_file_had_settled_before_it_was_listed() {
         let kept = |listed_at| recalled(saved(&["a"], listed_at).path(), ["a"]) == [hash_of("a")];
-        let (settled, moment) = (Status::ABSENT.settles_at(), Duration::from_nanos(1));
+        let (settled, moment) = (STATUS.settles_at(), Duration::from_nanos(1));
         assert_eq!([settled - moment, settled, settled + moment].map(kept), [false, false, true]);
     }
 }

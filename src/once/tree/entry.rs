@@ -84,6 +84,10 @@ impl FileEntry {
             Kind::Symlink => add(fs::read_link(path)?.as_os_str().as_encoded_bytes()),
             Kind::File | Kind::Executable => read_chunks(File::open(path)?, buffer, cancel, add)?,
         }
+        // A source is the same in every clone. One with an unusual mode is listed among the ignored files too.
+        if !self.role.is_source() && self.status.unusual_mode != 0 {
+            hasher.update(b"\0mode\0").update(&self.status.unusual_mode.to_le_bytes());
+        }
         Ok(hasher.finalize())
     }
 }

@@ -53,6 +53,15 @@ impl HashedFiles {
         HashedFiles::new(entries)
     }
 
+    /// The same files, with paths that start further up.
+    pub fn below(&self, directory: &[u8]) -> HashedFiles {
+        let moved = |entry: &FileEntry| FileEntry {
+            path: [directory, b"/", &entry.path].concat().into(),
+            ..entry.clone()
+        };
+        HashedFiles::new(self.entries.iter().map(moved).collect())
+    }
+
     /// Each file of either set, with its earlier version on the left.
     pub fn paired<'e>(
         &'e self,
@@ -69,12 +78,18 @@ impl HashedFiles {
         touched.map(EitherOrBoth::into_left)
     }
 
+    /// The files that were added or removed, or have other content.
+    pub fn changed_since<'e>(&'e self, before: &'e HashedFiles) -> impl Iterator<Item = &'e FileEntry> {
+        self.differing(before).map(EitherOrBoth::into_left)
+    }
+
     /// The files of `before` that are gone, or have other content.
     pub fn rewritten_since<'e>(&'e self, before: &'e HashedFiles) -> impl Iterator<Item = &'e FileEntry> {
-        let differing = self
-            .paired(before)
-            .filter(|pair| pair.as_ref().both().is_none_or(|(old, new)| old.hash != new.hash));
-        differing.filter_map(EitherOrBoth::left)
+        self.differing(before).filter_map(EitherOrBoth::left)
+    }
+
+    fn differing<'e>(&'e self, before: &'e HashedFiles) -> impl Iterator<Item = EitherOrBoth<&'e FileEntry>> {
+        self.paired(before).filter(|pair| pair.as_ref().both().is_none_or(|(old, new)| old.hash != new.hash))
     }
 
     pub(super) fn parent_paths(&self) -> BTreeSet<Bytes> {

@@ -136,8 +136,12 @@ pub fn is_inert_path(path: &[u8], is_directory: bool) -> bool {
     zone == Zone::Inert || !is_directory && zone.inert_files(&path[..start])(&path[start..])
 }
 
+/// No check reads these, whatever names them.
+pub fn is_clutter(name: &[u8]) -> bool {
+    is_listed(ANYWHERE, name)
+}
+
 /// The inert names that a wildcard does not match or no tool looks for, so that a listing can do without them.
 pub fn is_hidden_clutter(name: &[u8]) -> bool {
-    is_listed(ANYWHERE, name)
-        || name.starts_with(b".") && (is_listed(DIRECTORIES, name) || is_listed(FILES, name))
+    is_clutter(name) || name.starts_with(b".") && (is_listed(DIRECTORIES, name) || is_listed(FILES, name))
 }

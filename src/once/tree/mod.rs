@@ -17,13 +17,14 @@ use std::time::SystemTime;
 use bytes::Bytes;
 
 pub use self::cache::{Cache, CacheFile, is_worth_keeping};
-pub use self::entry::{FileEntry, Role, hash_all, on_disk, slashed, unreadable};
+pub use self::entry::{FileEntry, Role, hash_all, last_name, on_disk, slashed, unreadable};
 use self::entry::{as_prefix, covers};
 use self::git::{Git, Nesting};
 pub use self::hashed_files::{HashedFiles, Parents};
-pub use self::inert::{is_hidden_clutter, is_inert_path};
+pub use self::inert::{is_clutter, is_hidden_clutter, is_inert_path};
 pub use self::manifest::{ChangeKind, FileChange, Manifest};
 pub use self::selection::{Globs, Scope, Selection};
+pub use self::walk::PassedOver;
 use self::walk::{Folder, Listing, Walk};
 use super::files::unless_missing;
 use super::parallel::{both, for_each_batch};
@@ -31,8 +32,6 @@ use super::state_directory::StateDirectory;
 use super::{Cancel, CannotSkip, Environment};
 use crate::file_status::{Kind, Status};
 
-/// In one directory of packages outside the repository.
-const MAX_OUTSIDE_FILES: usize = 1_000_000;
 /// Less than this is hashed sooner than a cache is read.
 const WORTH_CACHING_BYTES: u64 = 256 << 10;
 const PATHS_PER_BATCH: usize = 1024;
@@ -93,7 +92,7 @@ impl WorkTree {
         &self,
         selection: &Selection,
         meanwhile: impl FnOnce() -> Result<(), CannotSkip> + Send,
-    ) -> Result<RepositoryFiles, CannotSkip> {
+    ) -> Result<(RepositoryFiles, PassedOver), CannotSkip> {
         let listed_at = SystemTime::now();
         let leaves_out = |path: &[u8], is_ignored| selection.leaves_out(path, is_ignored);
         let walk = Walk { git: &self.git, root: &self.root, leaves_out: &leaves_out };
@@ -101,12 +100,17 @@ impl WorkTree {
             |name| (name == "tree" || !selection.sources_only).then(|| Cache::load(self.cache_file(name)));
         let load = || meanwhile().map(|()| ["tree", "ignored", "installed"].map(load_if_used));
         let (caches, listing) = both(load, || list_through_links(&walk, walk.work_tree()?, usize::MAX));
-        let Listing { mut sources, mut ignored, installed } = listing?;
+        let Listing { mut sources, mut ignored, installed, passed_over } = listing?;
         self.require_visible(&sources)?;
         selection.scope.iter().try_for_each(|scope| scope.require_matches(&sources))?;
         if let Some(scope) = selection.applied_scope() {
             scope.narrow(&mut sources, &mut ignored);
         }
+        // git carries no mode but the execute bit, so the rest belongs to this clone's set-up.
+        let unusual =
+            sources.iter().filter(|entry| entry.status.unusual_mode != 0 && !leaves_out(&entry.path, true));
+        ignored.extend(unusual.map(|entry| FileEntry { role: Role::Ignored, ..entry.clone() }));
+        entry::sort(&mut ignored);
         let hashed = |entries, cache| self.hashed(&self.root, entries, cache, listed_at);
         let [of_sources, of_ignored, of_installed] = caches?;
         let (others, sources) = both(
@@ -114,21 +118,27 @@ impl WorkTree {
             || hashed(sources, of_sources),
         );
         let (sources, (ignored, installed)) = (sources?, others?);
-        Ok(RepositoryFiles { sources, ignored, installed })
+        Ok((RepositoryFiles { sources, ignored, installed }, passed_over))
     }
 
-    /// What is not inert in a directory that `files` does not cover. The paths start at that directory.
-    pub fn directory_apart(&self, directory: &Path, role: Role) -> Result<HashedFiles, CannotSkip> {
+    /// What is not inert in a directory that `files` does not cover, and the inert paths that were passed over.
+    /// All paths start at that directory.
+    pub fn directory_apart(
+        &self,
+        directory: &Path,
+        role: Role,
+        limit: usize,
+    ) -> Result<(HashedFiles, Vec<Bytes>), CannotSkip> {
         let listed_at = SystemTime::now();
         let repository = self.root.strip_prefix(directory).ok().map(|below| as_prefix(&slashed(below)));
         let leaves_out = |path: &[u8], _| repository.as_deref() == Some(path);
         let walk = Walk { git: &self.git, root: directory, leaves_out: &leaves_out };
-        let listing = list_through_links(&walk, Folder::of(b"", role), MAX_OUTSIDE_FILES);
+        let listing = list_through_links(&walk, Folder::of(b"", role), limit);
         let cache = Cache::load(self.cache_for(role, [directory.as_os_str().as_encoded_bytes()]));
-        let hashed = listing.and_then(|Listing { mut installed, ignored, .. }| {
+        let hashed = listing.and_then(|Listing { mut installed, ignored, passed_over, .. }| {
             installed.extend(ignored);
             entry::sort(&mut installed);
-            self.hashed(directory, installed, Some(cache), listed_at)
+            Ok((self.hashed(directory, installed, Some(cache), listed_at)?, passed_over.inert))
         });
         hashed.map_err(|problem| match problem {
             CannotSkip::Unreadable { path, cause } => {

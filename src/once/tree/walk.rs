@@ -68,19 +68,46 @@ struct SortedFiles {
 /// Its path is a range of its directory's buffer.
 type ChildFile = (Range<usize>, Status);
 
+struct Children {
+    /// With a slash after each directory.
+    paths: Bytes,
+    /// Sorted as git sorts them, and without `.git`.
+    children: Vec<ChildFile>,
+    has_git: bool,
+    /// That of the directory itself.
+    own: Status,
+}
+
 #[derive(Default)]
 struct Progress {
     stretches: Vec<SortedFiles>,
     folders: Vec<Folder>,
     undecided: Vec<Undecided>,
+    passed_over: PassedOver,
 }
 
-/// Each list is sorted, and holds no directory.
+/// Each list is sorted. A directory is among the ignored files if it has an unusual mode, or is ignored and empty.
 #[derive(Default)]
 pub struct Listing {
     pub sources: Vec<FileEntry>,
     pub ignored: Vec<FileEntry>,
     pub installed: Vec<FileEntry>,
+    pub passed_over: PassedOver,
+}
+
+/// What counts only if something names it. A directory has a final slash.
+#[derive(Default)]
+pub struct PassedOver {
+    /// Outside any package.
+    pub inert: Vec<Bytes>,
+    /// Directories that git does not ignore, and cannot carry to another clone.
+    pub empty: Vec<Bytes>,
+}
+
+impl Progress {
+    fn add(&mut self, path: Bytes, status: Status, role: Role) {
+        self.stretches.push(SortedFiles { files: vec![(0..path.len(), status)], paths: path, role });
+    }
 }
 
 impl Listing {
@@ -149,6 +176,8 @@ impl Walk<'_> {
                 all.stretches.extend(found.stretches);
                 all.folders.extend(found.folders);
                 all.undecided.extend(found.undecided);
+                all.passed_over.inert.extend(found.passed_over.inert);
+                all.passed_over.empty.extend(found.passed_over.empty);
             }
             if count > limit {
                 return Ok(None);
@@ -173,6 +202,7 @@ impl Walk<'_> {
             sources: room(Role::is_source),
             ignored: room(|role| role == Role::Ignored),
             installed: room(|role| role == Role::Installed),
+            passed_over: all.passed_over,
         };
         for SortedFiles { paths, files, role } in all.stretches {
             let entry = |(path, status)| FileEntry { path: paths.slice(path), status, role, hash: None };
@@ -192,7 +222,7 @@ impl Walk<'_> {
 
     fn read(&self, folder: &Folder, found: &mut Progress) -> Result<(), CannotSkip> {
         let prefix = &folder.prefix[..];
-        let (paths, children, has_git) = self.children(prefix)?;
+        let Children { paths, children, has_git, own } = self.children(prefix)?;
         let mut contents = match &folder.contents {
             Contents::Mixed(index, _) if index.prefix == prefix => folder.contents.clone(),
             Contents::Mixed(..) | Contents::Sources if has_git => self.repository(prefix, Nesting::Nested)?,
@@ -208,6 +238,23 @@ impl Walk<'_> {
             _ => folder.zone.marked(has),
         };
         let is_inert = zone.inert_files(prefix);
+        if zone == Zone::Inert && matches!(contents, Contents::Ignored) {
+            found.passed_over.inert.push(Bytes::copy_from_slice(prefix));
+            return Ok(());
+        }
+        // Installers leave empty directories in node_modules by chance, and Node cannot load one.
+        let is_empty =
+            children.is_empty() && own.kind == Kind::Directory && !prefix.contains_str("node_modules/");
+        if (is_empty || own.unusual_mode != 0)
+            && !prefix.is_empty()
+            && zone != Zone::Inert
+            && !(self.leaves_out)(prefix, true)
+        {
+            match own.unusual_mode != 0 || matches!(contents, Contents::Ignored) {
+                true => found.add(Bytes::copy_from_slice(prefix), own, Role::Ignored),
+                false => found.passed_over.empty.push(Bytes::copy_from_slice(prefix)),
+            }
+        }
         let role = match contents {
             Contents::Mixed(..) => Role::Tracked,
             Contents::Sources => Role::Untracked,
@@ -234,6 +281,7 @@ impl Walk<'_> {
                 Contents::Ignored
                     if inner_zone.map_or_else(|| is_inert(name), |zone| zone == Zone::Inert) =>
                 {
+                    found.passed_over.inert.extend((zone == Zone::Plain).then(|| paths.slice(range)));
                     continue;
                 }
                 Contents::Ignored => Contents::Ignored,
@@ -272,9 +320,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// The paths, with a slash after each directory, the children sorted as git sorts them, and whether `.git`
-    /// is among them.
-    fn children(&self, prefix: &[u8]) -> Result<(Bytes, Vec<ChildFile>, bool), CannotSkip> {
+    fn children(&self, prefix: &[u8]) -> Result<Children, CannotSkip> {
         let (mut paths, mut children, mut has_git) =
             (Vec::with_capacity(4096), Vec::with_capacity(64), false);
         let listed = for_each_child(&on_disk(self.root, prefix), |name, status| {
@@ -289,9 +335,9 @@ impl Walk<'_> {
             children.push((start..paths.len(), status));
         });
         // A directory that is removed before it is read is absent.
-        unless_missing(listed).map_err(unreadable(prefix))?;
+        let own = unless_missing(listed).map_err(unreadable(prefix))?.unwrap_or(Status::ABSENT);
         children.sort_unstable_by_key(|(path, _)| &paths[path.start + prefix.len()..path.end]);
-        Ok((Bytes::copy_from_slice(&paths), children, has_git))
+        Ok(Children { paths: Bytes::copy_from_slice(&paths), children, has_git, own })
     }
 
     fn decide(&self, all: &mut Progress) -> Result<(), CannotSkip> {
@@ -305,17 +351,21 @@ impl Walk<'_> {
             for (Undecided { entry, zone, .. }, is_ignored) in group.iter().zip(answers) {
                 let is_directory = entry.path.ends_with_str("/");
                 let zone = if is_ignored && is_directory { zone.as_outermost(&entry.path) } else { *zone };
-                if is_ignored && (zone == Zone::Inert || (self.leaves_out)(&entry.path, true)) {
+                if is_ignored && (self.leaves_out)(&entry.path, true) {
                     continue;
                 }
-                if is_directory {
+                if is_ignored && zone == Zone::Inert {
+                    all.passed_over.inert.push(entry.path.clone());
+                } else if is_directory {
                     let contents =
                         if is_ignored { Contents::Ignored } else { Contents::Mixed(index.clone(), 0..0) };
                     all.folders.push(Folder { prefix: entry.path.to_vec(), zone, contents });
                 } else {
-                    let role = if is_ignored { zone.role() } else { Role::Untracked };
-                    let files = vec![(0..entry.path.len(), entry.status)];
-                    all.stretches.push(SortedFiles { paths: entry.path.clone(), files, role });
+                    all.add(
+                        entry.path.clone(),
+                        entry.status,
+                        if is_ignored { zone.role() } else { Role::Untracked },
+                    );
                 }
             }
         }

@@ -12,7 +12,7 @@ use bytes::Bytes;
 use self::tracing::TracingState;
 use super::config::Config;
 use super::decision::{Decision, decide};
-use super::identity::{Created, Identity};
+use super::identity::{Created, Identity, KnownOutputs};
 use super::job::Job;
 use super::key::Key;
 use super::recorded_pass::RecordedPass;
@@ -73,7 +73,8 @@ impl WorkingCopy {
     ) -> Result<Identity, CannotSkip> {
         let survey =
             self.survey(Extent::All { scope: job.scope.clone(), all_scopes: job.all_scopes }, not_before)?;
-        Identity::new(job, survey, created, &self.tree, &self.environment)
+        let known = KnownOutputs { created: created.clone(), logs: self.local.written_logs() };
+        Identity::new(job, survey, &known, &self.tree, &self.environment)
     }
 
     /// Checks share a survey, unless it began before `not_before`.
@@ -98,8 +99,8 @@ impl WorkingCopy {
         if identity.paths.has_pipe {
             return Err(CannotSkip::Unkeyable("an argument is a pipe, whose data cannot be compared".into()));
         }
-        match if job.inherits_stdin { stdin::inflow()? } else { Inflow::Settled } {
-            Inflow::HasData => Err(CannotSkip::StreamedInput),
+        match if job.inherits_stdin { stdin::inflow(&self.environment)? } else { Inflow::Settled } {
+            Inflow::HasData(descriptor) => Err(stdin::streamed(descriptor)),
             other => Ok(other),
         }
     }
@@ -125,6 +126,11 @@ impl WorkingCopy {
                 }
                 failure => local = local.or(failure),
             }
+        }
+        if let Some(pass) = local.as_ref().filter(|local| local.record.is_pass())
+            && let changed @ [_, ..] = &identity.survey.machine.changes_since(&pass.machine)[..]
+        {
+            return Err(Reason::MachineChanged(changed.to_vec()));
         }
         match decide(local.as_ref(), shared, &identity.outputs.digest) {
             Decision::Pass(record, details) => Ok(RecordedPass {

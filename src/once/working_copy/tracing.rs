@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::WorkingCopy;
 use crate::once::CannotSkip;
-use crate::once::identity::{Created, Identity};
+use crate::once::identity::{Identity, KnownOutputs};
 use crate::once::job::Job;
 use crate::once::key::Key;
 use crate::once::named_files::NamedFiles;
@@ -28,7 +28,7 @@ impl WorkingCopy {
     /// All of a traced key but the files.
     pub fn base_for_tracing(&self, job: &Job) -> Result<Identity, CannotSkip> {
         let survey = self.survey(Extent::SourcesOnly, None)?;
-        Identity::new(job, survey, &Created::new(), &self.tree, &self.environment)
+        Identity::new(job, survey, &KnownOutputs::default(), &self.tree, &self.environment)
     }
 
     /// The keys that the check's recent footprints give now, newest first.

@@ -10,6 +10,7 @@ mod table;
 mod terminal;
 mod tree;
 mod wait;
+mod writers;
 
 use std::ffi::OsStr;
 use std::io;
@@ -23,6 +24,7 @@ pub(super) use pipe::{InputPipe, Pipe};
 pub(super) use spawn::spawn;
 pub use terminal::SavedTerminal;
 pub(super) use tree::{Tree, reap_orphans};
+pub use writers::other_writers_in;
 
 pub(super) const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 pub(super) const SHELL: &str = "sh -c";

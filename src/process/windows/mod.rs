@@ -27,6 +27,11 @@ pub(super) fn program_directories(search_path: &OsStr, directory: &Path) -> Vec<
     std::iter::once(directory.to_owned()).chain(listed).collect()
 }
 
+/// Windows does not say in which directory another process works.
+pub fn other_writers_in(_: &Path) -> Vec<super::Writer> {
+    Vec::new()
+}
+
 pub(super) fn spawn(spec: &Spec, program: &Path, _: Wiring) -> io::Result<Spawned> {
     if spec.tty {
         return Err(io::Error::new(io::ErrorKind::Unsupported, "--tty is not available on Windows"));

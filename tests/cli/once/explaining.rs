@@ -88,3 +88,14 @@ fn no_control_character_of_a_name_reaches_the_terminal() {
     let said = ran.exits(0).stdout.clone() + &ran.stderr;
     assert!(said.contains("[2J") && !said.contains(|c: char| c.is_control() && c != '\n'), "{said:?}");
 }
+
+#[test]
+fn why_looks_for_programs_where_the_package_script_did() {
+    let repo = Repo::new();
+    repo.0
+        .write("repo/.gitignore", "node_modules")
+        .write("repo/package.json", r#"{"scripts":{"test":"mytool"}}"#);
+    repo.given("put node_modules/.bin/mytool; chmod +x node_modules/.bin/mytool");
+    repo.passes(r#"npm_lifecycle_event=test PATH="$PWD/node_modules/.bin:$PATH" check"#);
+    repo.skips("didrun why").prints("test would be skipped");
+}

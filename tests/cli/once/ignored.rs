@@ -156,3 +156,55 @@ fn built_code_counts_although_git_ignores_each_of_its_directories_by_itself() {
     repo.given("put .gitignore 'dist/*'; put dist/.gitkeep; git add -f dist; put dist/cache/index.js");
     repo.notices("put dist/cache/index.js changed");
 }
+
+#[test]
+fn an_empty_directory_counts_if_it_is_ignored_named_or_a_fixture() {
+    let repo = Repo::new();
+    repo.given("put .gitignore 'out\nnode_modules'; mkdir out").passes("check");
+    repo.given("rmdir out").runs("check").says("(changed: out/)");
+    repo.overlooks("mkdir lib/uploads").notices("put lib/a.txt 'save(uploads)'").notices("rmdir lib/uploads");
+    repo.notices("mkdir -p lib/fixtures/blank");
+    repo.given("put node_modules/dep/a").overlooks("mkdir node_modules/@scope");
+}
+
+#[test]
+fn a_fresh_clone_skips_without_the_empty_directory_that_the_check_makes() {
+    let check = "DIDRUN_BACKEND=../store DURING='mkdir -p scratch' check";
+    Repo::new()
+        .given("put .gitignore scratch; commit")
+        .passes(check)
+        .skips(&format!("git clone -q . ../clone; cd ../clone; {check}"));
+}
+
+#[test]
+fn an_unusual_mode_counts_and_one_that_follows_the_umask_does_not() {
+    let repo = ignoring();
+    repo.given("put node_modules/dep/a; put dist/a").passes("check");
+    for path in ["code.txt", "lib", "node_modules/dep/a", "dist/a", "dist"] {
+        for mode in ["go=", "a+rX,u-w"] {
+            repo.given(&format!("chmod {mode} {path}")).runs("check").says(&format!("(changed: {path}"));
+        }
+        repo.given(&format!("chmod ug+w {path}")).skips("check");
+    }
+    repo.given("chmod 600 code.txt; put didrun.yaml 'portable: true'; git add -f didrun.yaml; commit");
+    let check = "DIDRUN_BACKEND=../store check";
+    repo.passes(check).skips(&format!("git clone -q . ../clone; cd ../clone; {check}"));
+}
+
+#[test]
+fn a_pass_is_not_recorded_if_a_watch_build_may_have_changed_what_it_read() {
+    let repo = ignoring();
+    // tmpfs keeps no account of who writes.
+    let repo_on_disk =
+        format!("cd $(mktemp -d -p {}); trap 'rm -rf \"$PWD\"' EXIT", env!("CARGO_TARGET_TMPDIR"));
+    let start = format!(
+        r#"{repo_on_disk}; git clone -q "$OUTSIDE/repo" .; put dist/a old; mkfifo "$OUTSIDE/go" "$OUTSIDE/built""#
+    );
+    let watcher = r#"{ read -r _ <"$OUTSIDE/go"; put dist/a new; echo >"$OUTSIDE/built"; read -r _ <"$OUTSIDE/go"; } &"#;
+    let during =
+        r#"DURING='echo >"$OUTSIDE/go"; read -r _ <"$OUTSIDE/built"' check; echo >"$OUTSIDE/go"; wait"#;
+    let ran = repo
+        .runs(&format!("{start}; {watcher} {during}; check; DURING='put dist/a own' check own; check own"));
+    ran.says("not recorded: ignored files changed while it ran (dist/a), and another program may have written them (sh");
+    assert_eq!(ran.stdout.matches("12 passed").count(), 3, "only the last one skips: {}", ran.stderr);
+}

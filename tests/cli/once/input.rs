@@ -27,3 +27,17 @@ fn a_pass_is_not_recorded_if_an_idle_pipe_turned_out_to_have_data() {
     let writer = "{ until [ -e ../ran ]; do sleep 0.01; done; echo late; }";
     Repo::new().never_skips(&format!("{writer} | DURING=cat check"), "not recorded: stdin is a stream");
 }
+
+#[test]
+fn another_descriptor_counts_as_stdin_does() {
+    let repo = Repo::new();
+    repo.given("put ../a one; put ../b two").runs("DURING='cat <&3' check 3<../a").prints("one");
+    repo.skips("check 3<../a 4>../log");
+    repo.runs("check 3<../b").says("(changed: the input)");
+    let pipe = "rm -f ../pipe; mkfifo ../pipe; exec 5<>../pipe; echo data >&5;";
+    repo.never_skips(
+        &format!("{pipe} check"),
+        "descriptor 5 is a stream, whose data cannot be compared; add 5</dev/null",
+    );
+    repo.passes(&format!("{pipe} MAKEFLAGS=--jobserver-auth=5,5 check"));
+}

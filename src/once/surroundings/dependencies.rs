@@ -1,0 +1,73 @@
+//! Finds what a manifest takes from outside the repository, as `path = "../lib"` does in Cargo.toml. npm and pip
+//! install a link to such a directory, so theirs are found with the installed packages.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::mentions::text_of;
+use crate::once::CannotSkip;
+use crate::once::tree::HashedFiles;
+use crate::once::wildcard::is_listed;
+
+#[rustfmt::skip]
+const MANIFESTS: &[&str] = &[
+    "Cargo.toml", "go.mod", "go.work", "tsconfig*.json", "jsconfig.json", "deno.json*", "Gemfile", "settings.gradle*", "pom.xml",
+    "*.csproj", "*.fsproj", "pubspec.yaml", "mix.exs", "Package.swift", "build.zig.zon", "CMakeLists.txt",
+];
+
+/// A path that starts with `..`, or an absolute one where a dependency's is expected.
+static PATH: LazyLock<Regex> = LazyLock::new(|| {
+    let rest = r#"[^\s"'<>,;()*$]+"#;
+    Regex::new(&format!(r#"(?-u)[\s"'(>](\.\.[/\\]{rest})|(?:\bpath\s*[=:]|=>)\s*["']?(/{rest})"#))
+        .expect("the pattern is valid")
+});
+
+/// From the root, or absolute.
+pub fn outside(root: &Path, sources: &HashedFiles) -> Result<BTreeSet<String>, CannotSkip> {
+    let mut found = BTreeSet::new();
+    for manifest in sources.entries.iter().filter(|entry| is_listed(MANIFESTS, entry.name())) {
+        let depth = manifest.path.find_iter("/").count();
+        found.extend(leaving(&text_of(root, &manifest.path)?, depth));
+    }
+    Ok(found)
+}
+
+/// The paths in `text` that climb more than `depth` directories and then name something.
+fn leaving(text: &[u8], depth: usize) -> impl Iterator<Item = String> {
+    PATH.captures_iter(text).filter_map(move |found| {
+        let path = found.extract::<1>().1[0].to_str().ok()?.replace('\\', "/");
+        let path = path.trim_end_matches('/');
+        let from_root = if path.starts_with('/') { path } else { path.strip_prefix(&"../".repeat(depth))? };
+        (!from_root.ends_with("..") && (from_root.starts_with('/') || from_root.starts_with("../")))
+            .then(|| from_root.into())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn each_manifests_way_of_writing_a_path_is_read() {
+        let text = r#"a = { path = "../../a" } replace b => /src/b
+            "c/*": ["../../c/*"], <ProjectReference Include="..\..\d\d.csproj" /> "../inside" "../.." "x/../../e""#;
+        assert_eq!(Vec::from_iter(leaving(text.as_bytes(), 1)), ["../a", "/src/b", "../c", "../d/d.csproj"]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn a_path_leaves_if_it_climbs_above_the_root(ups in 1..5usize, depth in 0..5usize, name in r"\.?[a-z]{1,3}") {
+            let text = format!("path = '{}{name}'", "../".repeat(ups));
+            let expected = (ups > depth).then(|| format!("{}{name}", "../".repeat(ups - depth)));
+            prop_assert_eq!(leaving(text.as_bytes(), depth).next(), expected);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! A check that asks git what is staged, or what has been committed, depends on that. For any other, staging
+//! and committing change nothing.
+
+use bstr::ByteSlice;
+
+use super::Script;
+
+#[rustfmt::skip]
+const INDEX_SIGNS: &[&str] = &[
+    "--cached", "--staged", "ls-files", "git diff", "git grep", "git status", "lint-staged", "pre-commit", "lefthook",
+];
+/// What is in the index, and how that differs from the last commit.
+const INDEX_QUESTIONS: &[&str] = &["git ls-files --stage", "git diff --cached --raw --no-abbrev"];
+
+const HISTORY_SIGNS: &[&str] = &["git log", "git describe", "git rev-list", "git tag", "merge-base"];
+/// With these, a tool checks the commits, or only what they changed. In code they may mean anything.
+#[rustfmt::skip]
+const HISTORY_ARGUMENTS: &[&str] = &[
+    "commitlint", "--changed", "--onlyChanged", "--lastCommit", "--since", "affected", "--new-from-rev", "origin/", "HEAD~",
+    "HEAD^",
+];
+const HISTORY_QUESTIONS: &[&str] = &["git show-ref --head"];
+
+/// The commands whose output counts.
+pub fn git_questions(scripts: &[Script]) -> Vec<String> {
+    let has = |script: &Script, signs: &[&str]| signs.iter().any(|sign| script.text.contains_str(sign));
+    let asks_index = scripts.iter().any(|script| has(script, INDEX_SIGNS));
+    let asks_history = scripts
+        .iter()
+        .any(|script| has(script, HISTORY_SIGNS) || script.is_shell && has(script, HISTORY_ARGUMENTS));
+    let questions = INDEX_QUESTIONS
+        .iter()
+        .filter(|_| asks_index)
+        .chain(HISTORY_QUESTIONS.iter().filter(|_| asks_history));
+    questions.map(|question| (*question).into()).collect()
+}

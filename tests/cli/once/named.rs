@@ -1,0 +1,64 @@
+//! Logs, caches and things outside the repository that count because something names them.
+
+use super::Repo;
+
+fn ignoring_logs() -> Repo {
+    let repo = Repo::new();
+    repo.given("put .gitignore '*.log\ncache\ncoverage\nlogs'");
+    repo
+}
+
+#[test]
+fn a_log_or_a_cached_file_counts_if_code_names_it_or_it_is_a_fixture() {
+    let repo = ignoring_logs();
+    repo.0.write("repo/lib/a.txt.rb", "read('sample.log'); read(\"cache/model.bin\")");
+    for path in ["lib/sample.log", "cache/model.bin", "test/fixtures/any.log"] {
+        repo.notices(&format!("put {path}")).notices(&format!("put {path}"));
+    }
+    repo.overlooks("put other.log; put cache/other.bin");
+}
+
+#[test]
+fn so_does_one_that_a_script_of_the_check_names() {
+    let (repo, check) = (ignoring_logs(), "ARGS=scan.sh check");
+    repo.given("put scan.sh 'grep ERROR logs/today'; put logs/today").passes(check).passes("check other");
+    repo.given("put logs/today").runs(check).says("(changed: logs/today)");
+    repo.skips("check other");
+}
+
+#[test]
+fn a_named_log_stops_counting_once_a_check_has_written_it() {
+    let repo = ignoring_logs();
+    repo.given("put lib/a.txt.rb \"Logger.new('app.log')\"");
+    let (unit, e2e) = ("DURING='put app.log' check unit", "DURING='put app.log' check e2e");
+    repo.passes(unit).passes(e2e).passes("check lint").skips(unit);
+    repo.given("put app.log").skips("check lint");
+}
+
+#[test]
+fn a_directory_that_is_an_argument_counts_wherever_it_is() {
+    for (arguments, path) in
+        [("../tests", "../tests/a"), ("--in=../data/", "../data/a.log"), ("logs", "logs/a.log")]
+    {
+        let (repo, check) = (ignoring_logs(), format!("ARGS={arguments} check"));
+        repo.given(&format!("put {path}")).passes(&check);
+        repo.given(&format!("put {path}")).runs(&check).says(&format!("(changed: {path})"));
+    }
+}
+
+#[test]
+fn but_not_one_that_the_check_fills_or_that_everyone_uses() {
+    let repo = ignoring_logs();
+    let check = "DIDRUN_BACKEND=../store ARGS='coverage ../out /tmp / ..' DURING='put coverage/a; put ../out/a' check";
+    repo.given("commit").passes(check).given("put coverage/a; put ../out/a").skips(check);
+    repo.skips(&format!("rm -r ../out; git clone -q . ../clone; cd ../clone; {check}"));
+}
+
+#[test]
+fn a_dependency_that_a_manifest_takes_from_outside_counts() {
+    let repo = Repo::new();
+    repo.given(r#"put ../shared/src/a; put lib/pubspec.yaml '  path: ../../shared'; put README ../notes; put ../notes"#);
+    repo.passes("check").given("put ../shared/src/a").runs("check").says("(changed: ../shared/src/a)");
+    repo.overlooks("put ../notes; put ../shared/target/CACHEDIR.TAG");
+    repo.given("put didrun.yaml 'ignored: {exclude: [../shared]}'").overlooks("put ../shared/src/a");
+}
