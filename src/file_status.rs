@@ -1,7 +1,7 @@
 //! What the file system says of a file without reading it.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub use platform::{for_each_child, is_link_cycle};
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
-/// FAT and exFAT stamp files in multiples of this. A finer clock lands on one too seldom to matter.
+/// FAT and exFAT stamp files in multiples of this. So do some tools that make a disk image.
 const FAT_NANOS: i64 = 10_000_000;
 /// Kernels stamp files from a clock that ticks every 1 to 16 ms.
 const FINE_TICK: Duration = Duration::from_millis(25);
@@ -58,10 +58,9 @@ impl Status {
         matches!(self.kind, Kind::File | Kind::Executable)
     }
 
-    /// Without a change time that only the kernel sets, an edit can leave the status as it was. FAT has none,
-    /// and nor do the network and virtual file systems that count in whole seconds.
-    pub fn shows_every_edit(&self) -> bool {
-        cfg!(unix) && self.changed_ns % FAT_NANOS != 0
+    /// Without a change time that only the kernel sets, an edit can leave the status as it was. `path` is the file's.
+    pub fn shows_every_edit(&self, path: impl FnOnce() -> PathBuf) -> bool {
+        cfg!(unix) && (self.changed_ns % FAT_NANOS != 0 || platform::keeps_change_times(&path()))
     }
 
     /// Until then a second edit could be stamped with the same time as the last one.
@@ -102,11 +101,12 @@ impl Status {
 
 #[cfg(unix)]
 mod platform {
-    use nix::dir::{Dir, Type};
     use nix::errno::Errno;
-    use nix::fcntl::{AtFlags, OFlag};
+    use nix::fcntl::{AtFlags, OFlag, open};
     use nix::libc;
     use nix::sys::stat::{FileStat, Mode, fstat, fstatat, lstat, stat};
+    use nix::sys::statfs::statfs;
+    use rustix::fs::{Dir, FileType};
 
     use super::*;
 
@@ -116,26 +116,25 @@ mod platform {
     /// Gives the name and status of each thing in `directory`. Of a directory, only the kind may be known.
     /// What is removed meanwhile is left out. It returns the directory's own status.
     pub fn for_each_child(directory: &Path, mut each: impl FnMut(&[u8], Status)) -> io::Result<Status> {
-        let mut children =
-            Dir::open(directory, OFlag::O_RDONLY | OFlag::O_DIRECTORY | OFlag::O_CLOEXEC, Mode::empty())?
-                .into_iter();
-        // SAFETY: `children` keeps the descriptor open until this function ends.
-        let open = unsafe { std::os::fd::BorrowedFd::borrow_raw(std::os::fd::AsRawFd::as_raw_fd(&children)) };
-        while let Some(child) = children.next().transpose()? {
+        // On Linux this reads the directory with half the system calls that the C library makes.
+        let mut children = Dir::new(open(
+            directory,
+            OFlag::O_RDONLY | OFlag::O_DIRECTORY | OFlag::O_CLOEXEC,
+            Mode::empty(),
+        )?)?;
+        while let Some(child) = children.read().transpose()? {
             let name = child.file_name();
             match (name.to_bytes(), child.file_type()) {
                 (b"." | b"..", _) => {}
-                (name, Some(Type::Directory)) => {
-                    each(name, Status { kind: Kind::Directory, ..Status::ABSENT })
-                }
+                (name, FileType::Directory) => each(name, Status { kind: Kind::Directory, ..Status::ABSENT }),
                 // Looking up one name in an open directory is much cheaper than resolving a whole path.
-                _ => match fstatat(open, name, AtFlags::AT_SYMLINK_NOFOLLOW) {
+                _ => match fstatat(children.fd()?, name, AtFlags::AT_SYMLINK_NOFOLLOW) {
                     Err(Errno::ENOENT) => {}
                     found => each(name.to_bytes(), convert(&found?)),
                 },
             }
         }
-        Ok(convert(&fstat(open)?))
+        Ok(convert(&fstat(children.fd()?)?))
     }
 
     pub fn of(path: &Path) -> io::Result<Status> {
@@ -148,6 +147,27 @@ mod platform {
 
     pub fn is_link_cycle(error: &io::Error) -> bool {
         error.raw_os_error() == Some(libc::ELOOP)
+    }
+
+    /// Whether the file system is one of those known to. FAT does not, and a network's server may not.
+    pub fn keeps_change_times(path: &Path) -> bool {
+        statfs(path.parent().unwrap_or(path)).is_ok_and(|found| {
+            // See statfs(2): ext2 to ext4, XFS, Btrfs, ZFS, overlayfs, tmpfs, SquashFS and EROFS.
+            #[cfg(target_os = "linux")]
+            return [
+                0xef53,
+                0x5846_5342,
+                0x9123_683e,
+                0x2fc1_2fc1,
+                0x794c_7630,
+                0x0102_1994,
+                0x7371_7368,
+                0xe0f5_e1e2,
+            ]
+            .contains(&i128::from(found.filesystem_type().0));
+            #[cfg(not(target_os = "linux"))]
+            ["apfs", "hfs"].contains(&found.filesystem_type_name())
+        })
     }
 
     fn convert(stat: &FileStat) -> Status {
@@ -205,6 +225,10 @@ mod platform {
         error.raw_os_error() == Some(ERROR_CANT_RESOLVE_FILENAME)
     }
 
+    pub fn keeps_change_times(_: &Path) -> bool {
+        false
+    }
+
     fn convert(metadata: &Metadata) -> io::Result<Status> {
         let since_epoch = metadata.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let modified_ns = since_epoch.as_nanos().try_into().unwrap_or(i64::MAX);
@@ -240,10 +264,15 @@ mod tests {
     use super::*;
 
     #[test]
-    #[cfg(unix)]
-    fn a_change_time_as_coarse_as_that_of_fat_is_not_trusted() {
-        let shows = |ms| Status::stamped(Duration::ZERO, Duration::from_millis(ms)).shows_every_edit();
-        assert_eq!([2000, 2010, 2011].map(shows), [false, false, true]);
+    #[cfg(target_os = "linux")]
+    fn a_change_time_as_coarse_as_that_of_fat_is_trusted_only_on_a_known_file_system() {
+        let shows = |(ms, path): (u64, &str)| {
+            Status::stamped(Duration::ZERO, Duration::from_millis(ms)).shows_every_edit(|| path.into())
+        };
+        assert_eq!(
+            [(2010, "/proc/a"), (2011, "/proc/a"), (2010, "/dev/shm/a")].map(shows),
+            [false, true, true]
+        );
     }
 
     #[test]

@@ -11,7 +11,10 @@ pub mod paths;
 pub mod signal;
 pub mod spec;
 mod spill;
+mod wildcard;
 pub mod words;
+
+mod scripts;
 
 pub mod pattern;
 

@@ -3,6 +3,7 @@
 pub mod baseline;
 mod count;
 mod coverage;
+pub mod dry_run;
 mod matches;
 mod mentions;
 mod probe;

@@ -1,9 +1,11 @@
 //! The probes that count tests: from a runner's output, a pattern, TAP or JUnit.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::BufRead;
 use std::path::PathBuf;
 
+use super::dry_run::Invocation;
 use super::probe::{Facts, Finding, Probe, Text};
 use super::searching::{self, SearchResult, hint_if_empty};
 use super::setting::Setting;
@@ -17,7 +19,6 @@ use crate::parts::Tally;
 use crate::pattern::{Goal, Pattern};
 use crate::spec::{PatternSource, Place, TestRule};
 use crate::stream::{Stream, VisibleText};
-use crate::words::has_flag;
 
 const GROUPS: [&str; 4] = ["passed", "failed", "skipped", "total"];
 
@@ -28,13 +29,18 @@ fn no_result(detail: String) -> Finding {
 struct RunnerOutput {
     reader: runners::Reader,
     pinned: Option<String>,
+    invocation: Invocation,
     judge: Judge,
 }
 
 pub fn runner(pinned: Option<String>, rule: &TestRule, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
-    let reader =
-        runners::Reader::new(pinned.as_deref()).map_err(Error::Invalid)?.of_command(setting.command.clone());
-    Ok(Box::new(RunnerOutput { reader, pinned, judge: Judge::new(rule, setting)? }))
+    let reader = runners::Reader::new(pinned.as_deref()).map_err(Error::Invalid)?;
+    Ok(Box::new(RunnerOutput {
+        reader,
+        pinned,
+        invocation: Invocation::new(setting),
+        judge: Judge::new(rule, setting)?,
+    }))
 }
 
 impl Probe for RunnerOutput {
@@ -47,9 +53,14 @@ impl Probe for RunnerOutput {
     }
 
     fn finish(self: Box<Self>, facts: Facts) -> Result<Finding, Error> {
-        if let Some(run) = self.reader.finish() {
+        let dry_run = OnceCell::new();
+        let is_dry = |runner: &str| self.invocation.dry_run_of(runner).map(|why| dry_run.set(why)).is_some();
+        if let Some(mut run) = self.reader.finish_given(&is_dry) {
+            self.invocation.discount_silent_go_packages(&mut run);
             let source = format!(", by {}", run.runner);
-            return Ok(self.judge.judge(run, &source, facts.code));
+            let mut finding = self.judge.judge(run, &source, facts.code);
+            finding.check.detail.extend(dry_run.get().map(|why| format!(" — {why}")));
+            return Ok(finding);
         }
         let expected =
             self.pinned.map_or("no known runner's results".into(), |name| format!("no results of {name}"));
@@ -109,10 +120,14 @@ fn counted_by(
     Ok(TestRun { runner: "pattern".into(), tally, cut_short, ..TestRun::default() })
 }
 
-struct TapOutput(tap::TapReader, Judge);
+struct TapOutput(tap::TapReader, Judge, Invocation);
 
 pub fn tap_on_stdout(rule: &TestRule, setting: &Setting) -> Result<Box<dyn Probe>, Error> {
-    Ok(Box::new(TapOutput(tap::TapReader::new(setting.keep_cases), Judge::new(rule, setting)?)))
+    Ok(Box::new(TapOutput(
+        tap::TapReader::new(setting.keep_cases),
+        Judge::new(rule, setting)?,
+        Invocation::new(setting),
+    )))
 }
 
 impl Probe for TapOutput {
@@ -126,7 +141,7 @@ impl Probe for TapOutput {
 
     fn finish(self: Box<Self>, facts: Facts) -> Result<Finding, Error> {
         Ok(match self.0.finish() {
-            Some(run) => self.1.judge(run, "", facts.code),
+            Some(run) => self.2.dry_run().map_or_else(|| self.1.judge(run, "", facts.code), no_result),
             None => no_result(format!("no TAP was found on stdout{}", hint_if_empty(Place::Stdout, facts))),
         })
     }
@@ -147,11 +162,10 @@ fn reports(
     setting: &Setting,
 ) -> Result<Box<dyn Probe>, Error> {
     let (judge, keep_cases) = (Judge::new(rule, setting)?, setting.keep_cases);
-    // pytest's report lists each test as passed under these, although it runs none.
-    let dry_run = ["--setup-plan", "--setup-only"].into_iter().find(|flag| has_flag(&setting.command, flag));
+    let invocation = Invocation::new(setting);
     wrote::probe(path, setting, move |aftermath, facts| {
-        if let Some(flag) = dry_run {
-            return Ok(no_result(format!("no test is executed under {flag}")));
+        if let Some(why) = invocation.dry_run() {
+            return Ok(no_result(why));
         }
         let mut total = TestRun::default();
         let read = wrote::read_each(&aftermath, |Written { path, is_older_than_run, .. }, file| {

@@ -40,7 +40,9 @@ pub fn is_test_file(name: &str) -> bool {
     SCRIPT_EXTENSIONS.contains(&extension)
         && (absolute
             || stem.ends_with(".test") && stem.contains('/')
-            || !stem.contains(' ') && ["test", "spec", "/"].iter().any(|part| stem.contains(part)))
+            || !stem.contains(' ')
+                && (["test", "spec", "/"].iter().any(|part| stem.contains(part))
+                    || !stem.starts_with(char::is_uppercase)))
 }
 
 /// Whether a failure under this name means that a file did not load or a hook broke.
@@ -54,7 +56,9 @@ mod tests {
 
     #[test]
     fn a_path_is_a_test_file_and_a_sentence_is_not() {
-        for path in ["/my shop/a.js", r"C:\my shop\a.js", "my shop/a.test.js", "a.spec.tsx", "lib/a.mjs"] {
+        for path in
+            ["/my shop/a.js", r"C:\my shop\a.js", "my shop/a.test.js", "a.spec.tsx", "lib/a.mjs", "checks.js"]
+        {
             assert!(is_test_file(path), "{path}");
         }
         for title in ["loads a.test.js", "serves lib/a.js", "Node.js", "test/a.css"] {

@@ -11,11 +11,12 @@ use super::key::Key;
 use super::named_files::{self, NamedFiles};
 use super::named_inputs::InputFinder;
 use super::surroundings::variables::{self, VariableRules};
-use super::surroundings::{FoundTools, Mentions, Surroundings, git_questions, reached_scripts};
+use super::surroundings::{FoundTools, Mentions, Surroundings, git_questions};
 use super::survey::{Extent, Survey};
-use super::tree::{FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree};
+use super::tree::{FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree, on_disk};
 use super::{CannotSkip, Environment};
 use crate::file_status::Kind;
+use crate::scripts::{self, Script};
 
 #[derive(Clone)]
 pub struct Identity {
@@ -83,7 +84,7 @@ impl Identity {
         // A trace shows what these would only guess at.
         let scripts = match is_traced {
             true => Vec::new(),
-            false => reached_scripts(&job.inputs.command, tree, &survey.files.sources)?,
+            false => scripts_of(job, &survey, tree, environment)?,
         };
         let finder =
             InputFinder { tree, environment, survey: &survey, files: &files, written: &written, known };
@@ -234,4 +235,17 @@ fn of_command(
         &mentions.programs,
     )?);
     Ok((mentions, tools))
+}
+
+fn scripts_of(
+    job: &Job,
+    survey: &Survey,
+    tree: &WorkTree,
+    environment: &Environment,
+) -> Result<Vec<Script>, CannotSkip> {
+    let line = bstr::join(" ", job.inputs.command.iter().map(|word| word.0.as_encoded_bytes()));
+    let manifests = || survey.files.sources.entries.iter().filter(|entry| entry.name() == b"package.json");
+    Ok(scripts::reached_by(line, &environment.cwd, &|| {
+        manifests().map(|entry| on_disk(&tree.root, &entry.path)).collect()
+    })?)
 }

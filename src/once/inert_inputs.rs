@@ -8,7 +8,7 @@ use bytes::Bytes;
 
 use super::surroundings::variables::longest_word;
 use super::tree::{PassedOver, is_clutter, last_name};
-use super::wildcard::is_listed;
+use crate::wildcard::is_listed;
 
 const FIXTURE_DIRECTORIES: &[&str] =
     &["*fixture", "*fixtures", "__fixtures__", "testdata", "test_data", "test-data", "samples"];

@@ -36,7 +36,6 @@ mod traced;
 mod traced_lookup;
 mod tree;
 mod why;
-mod wildcard;
 mod working_copy;
 
 use std::path::PathBuf;

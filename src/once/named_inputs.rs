@@ -8,10 +8,10 @@ use bytes::Bytes;
 
 use super::identity::KnownOutputs;
 use super::named_files::NamedFiles;
-use super::surroundings::Script;
 use super::survey::Survey;
 use super::tree::{HashedFiles, RepositoryFiles, Role, WorkTree, is_clutter, last_name, on_disk};
 use super::{CannotSkip, Environment};
+use crate::scripts::Script;
 
 const MAX_FILES_IN_A_DIRECTORY: usize = 100_000;
 
@@ -47,7 +47,9 @@ impl InputFinder<'_> {
         let included = survey.included.iter().filter(|path| is_new(path));
         let mut named = tree.named(inside.chain(included).cloned().chain(files).collect(), Role::Ignored)?;
         let mut inert = survey.inert_inputs.clone();
-        inert.extend(scripts.iter().flat_map(|script| &script.files).cloned());
+        inert.extend(
+            scripts.iter().flat_map(|script| &script.files).filter_map(|path| tree.path_inside(path)),
+        );
         for directory in directories.iter().filter(|path| !self.is_everyones(&on_disk(&tree.root, path))) {
             named = named.with(&self.contents(directory, &mut inert)?.without(self.written));
         }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use super::watcher::Watcher;
 use crate::blocking::blocking;
 use crate::error::Error;
-use crate::evidence::{Facts, Finding, Probes, Setting};
+use crate::evidence::{Facts, Finding, Probes, Setting, dry_run};
 use crate::outcome::{Check, Outcome};
 use crate::paths::Listings;
 use crate::process::{self, Control, Ending, Exit, READER_PATIENCE, Wiring};
@@ -20,6 +20,7 @@ pub async fn observe(spec: &Spec, control: &Control, listings: &Listings) -> Res
     let setting = Setting {
         directory: spec.directory().to_owned(),
         command: spec.shown_command().join(" "),
+        variables: dry_run::variables(spec),
         keep_cases: spec.keep_cases,
         listings: listings.clone(),
         out_of_time: Default::default(),

@@ -1,6 +1,6 @@
 //! `--tests` through the real binary, on the output of runners and of the tools that wrap them.
 
-use crate::support::Scratch;
+use crate::support::{Running, Scratch};
 
 const DIDRUN: &str = env!("CARGO_BIN_EXE_didrun");
 
@@ -75,4 +75,87 @@ fn a_dry_run_is_seen_when_a_shell_operator_follows_its_flag() {
     scratch.write("printed", "\n\n  shop\n    ✔ adds\n\n\n  1 passing (1ms)\n\n");
     scratch.run(&["--tests"], ": mocha --dry-runs; cat printed").exits(0);
     scratch.run(&["--tests"], ": mocha --dry-run; cat printed").exits(3);
+}
+
+const MOCHA_PASS: &str = "\n\n  shop\n    ✔ adds\n\n\n  1 passing (3ms)\n\n";
+const RSPEC_PASS: &str =
+    ".\n\nFinished in 1 seconds (files took 1 seconds to load)\n1 example, 0 failures\n\n";
+
+/// The words after the colon only stand on the command line.
+#[test]
+fn a_dry_run_is_found_wherever_it_is_set() {
+    for (printed, words, file, text, is_dry) in [
+        (MOCHA_PASS, "", ".mocharc.yml", "spec: a/b\r\ndry-run: true\r\n", true),
+        (MOCHA_PASS, "", ".mocharc.cjs", "module.exports = { spec: 'a/*', dryRun: true }", true),
+        (MOCHA_PASS, "", ".mocharc.cjs", "// dryRun: true\nmodule.exports = { dryRun: false }", false),
+        (MOCHA_PASS, "mocha --no-dry-run", ".mocharc.yml", "dry-run: true", false),
+        (MOCHA_PASS, "mocha --config=ci.json", "ci.json", "\u{feff}{\"dry-run\": true}", true),
+        (MOCHA_PASS, "", "package.json", r#"{"mocha":{"dry-run":true}}"#, true),
+        (
+            MOCHA_PASS,
+            "",
+            "package.json",
+            r#"{"release":{"dryRun":true},"scripts":{"a":"mocha --dry-run"}}"#,
+            false,
+        ),
+        (MOCHA_PASS, "npm -s test", "package.json", r#"{"scripts":{"test":"mocha --dry-run"}}"#, true),
+        (
+            MOCHA_PASS,
+            "npm -s test",
+            "package.json",
+            r#"{"scripts":{"test":"mocha && npm publish --dry-run"}}"#,
+            false,
+        ),
+        (
+            MOCHA_PASS,
+            "pnpm -r test",
+            "packages/a/package.json",
+            r#"{"scripts":{"test":"mocha --dry-run"}}"#,
+            true,
+        ),
+        (RSPEC_PASS, "", ".rspec", "--color\n--dry-run\n", true),
+        (RSPEC_PASS, "", "spec/spec_helper.rb", "  config.dry_run = true", true),
+        (RSPEC_PASS, "make", "Makefile", "all:\n\t@bundle exec rspec --dry-run\n", true),
+        (RSPEC_PASS, "", ".mocharc.yml", "dry-run: true", false),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("printed", printed).write(file, text);
+        let ran = scratch.run(&["--tests"], &format!("cat printed; : {words}"));
+        assert_eq!(
+            (ran.code, ran.stderr.contains("is set to a dry run")),
+            (if is_dry { 3 } else { 0 }, is_dry),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_dry_run_set_by_a_variable_or_behind_a_report_is_found_too() {
+    let scratch = Scratch::new();
+    scratch.write("printed", MOCHA_PASS).write("report", r#"<testsuite><testcase name="a"/></testsuite>"#);
+    let mut command = scratch.program(env!("CARGO_BIN_EXE_didrun"));
+    Running::start(command.env("MOCHA_OPTIONS", "--dry-run").args(["--tests", "--", "cat", "printed"]))
+        .finish()
+        .exits(3)
+        .says("$MOCHA_OPTIONS");
+    let junit = || scratch.run(&["--junit", "a.xml"], "cp report a.xml; : pytest");
+    scratch.write("tox.ini", "[testenv:plan]\ncommands = pytest --setup-plan\n");
+    junit().exits(0);
+    scratch.write("pytest.ini", "[pytest]\naddopts =\n  --setup-plan\n");
+    junit().exits(3).says("pytest.ini");
+    scratch.run(&["--tap"], "echo 1..1; echo ok 1; : mocha --dry-run -R tap").exits(3);
+}
+
+#[test]
+fn go_that_was_asked_to_show_its_tests_and_showed_none_did_not_run() {
+    let scratch = Scratch::new();
+    scratch.write("printed", "ok  \texample.com/shop\t0.012s\n");
+    for (words, code) in [
+        ("go test -v ./...", 3),
+        ("go test ./...", 0),
+        ("go build -v && : go test", 0),
+        ("go test -v | cat", 0),
+    ] {
+        scratch.run(&["--tests"], &format!("cat printed; : {words}")).exits(code);
+    }
 }

@@ -40,7 +40,6 @@ pub fn names() -> Vec<&'static str> {
 
 pub struct Reader {
     pinned: Option<&'static str>,
-    command: String,
     budget: PartBudget,
     /// The streams are read apart, so their order cannot matter.
     streams: [(Lines, Untangler); 2],
@@ -52,12 +51,7 @@ impl Reader {
         let pinned = pinned.map(canonical_name).transpose()?;
         let (enabled, budget) = (enabled_by(pinned), PartBudget::default());
         let streams = Stream::BOTH.map(|_| (Lines::default(), Untangler::new(enabled, budget.clone())));
-        Ok(Self { pinned, command: String::new(), budget, streams })
-    }
-
-    /// The command's words, joined by spaces. They can show that a run was a dry one.
-    pub fn of_command(self, command: String) -> Self {
-        Self { command, ..self }
+        Ok(Self { pinned, budget, streams })
     }
 
     /// Takes visible text, cut anywhere.
@@ -68,6 +62,11 @@ impl Reader {
 
     /// None if no runner was recognised.
     pub fn finish(self) -> Option<TestRun> {
+        self.finish_given(&|_| false)
+    }
+
+    /// `is_dry` says whether a runner, by its name, was set to print passes without running anything.
+    pub fn finish_given(self, is_dry: &dyn Fn(&str) -> bool) -> Option<TestRun> {
         let mut labelled = BTreeMap::<String, Labelled>::new();
         let mut read_every_label = true;
         for (stream, (lines, mut untangler)) in Stream::BOTH.into_iter().zip(self.streams) {
@@ -79,7 +78,7 @@ impl Reader {
                 (both.task, both.accounts[stream as usize]) = (task.into(), account);
             });
         }
-        let mut run = sum::sum(labelled, self.pinned, &self.command, !self.budget.is_spent())?;
+        let mut run = sum::sum(labelled, self.pinned, is_dry, !self.budget.is_spent())?;
         if !read_every_label {
             run.cut_short = Some(format!("more than {MAX_LABELS} tasks printed, and the rest were not read"));
         }

@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::mentions::text_of;
 use crate::once::CannotSkip;
-use crate::once::tree::HashedFiles;
-use crate::once::wildcard::is_listed;
+use crate::once::tree::{HashedFiles, on_disk};
+use crate::scripts::text_of;
+use crate::wildcard::is_listed;
 
 #[rustfmt::skip]
 const MANIFESTS: &[&str] = &[
@@ -31,7 +31,7 @@ pub fn outside(root: &Path, sources: &HashedFiles) -> Result<BTreeSet<String>, C
     let mut found = BTreeSet::new();
     for manifest in sources.entries.iter().filter(|entry| is_listed(MANIFESTS, entry.name())) {
         let depth = manifest.path.find_iter("/").count();
-        found.extend(leaving(&text_of(root, &manifest.path)?, depth));
+        found.extend(leaving(&text_of(&on_disk(root, &manifest.path))?, depth));
     }
     Ok(found)
 }

@@ -3,7 +3,7 @@
 
 use bstr::ByteSlice;
 
-use super::Script;
+use crate::scripts::Script;
 
 #[rustfmt::skip]
 const INDEX_SIGNS: &[&str] = &[

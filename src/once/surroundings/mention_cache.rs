@@ -6,10 +6,11 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::dependencies;
-use super::mentions::{Mentions, SourceKind, Vocabulary};
+use super::mentions::{Mentions, Vocabulary};
 use crate::once::CannotSkip;
 use crate::once::parallel::for_each_batch;
 use crate::once::tree::{FileEntry, HashedFiles, WorkTree};
+use crate::scripts::SourceKind;
 
 const CACHE_NAME: &str = "mentions";
 const FILES_PER_BATCH: usize = 32;
@@ -95,5 +96,7 @@ impl Mentions {
 /// One content is read differently under different names.
 fn fingerprint(entry: &FileEntry) -> [u8; FINGERPRINT_BYTES] {
     let hash = entry.hash.expect("every entry of a set is hashed").to_hex();
-    std::array::from_fn(|at| if at == 0 { b'0' + SourceKind::of(entry) as u8 } else { hash.as_bytes()[at] })
+    std::array::from_fn(|at| {
+        if at == 0 { b'0' + SourceKind::of(entry.name(), &entry.status) as u8 } else { hash.as_bytes()[at] }
+    })
 }

@@ -7,35 +7,19 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use itertools::Itertools;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::variables::is_word_byte;
-use crate::file_status::{Kind, Status};
+use crate::file_status::Status;
 use crate::once::files::{READ_BYTES, read_chunks};
 use crate::once::tree::{FileEntry, WorkTree, on_disk, unreadable};
-use crate::once::wildcard::is_listed;
 use crate::once::{Cancel, CannotSkip};
+use crate::scripts::{MAX_SCRIPT_BYTES, SourceKind, decoded, package_scripts};
 
-const MAX_SCRIPT_BYTES: u64 = 1 << 20;
-/// A file with no extension and no execute bit is taken for a script up to this size.
-const MAX_UNMARKED_SCRIPT_BYTES: u64 = 8 << 10;
 /// Each chunk is searched together with this much of the one before.
 const OVERLAP_BYTES: usize = 512;
-
-#[rustfmt::skip]
-const SCRIPTS: &[&str] = &[
-    "*.sh", "*.bash", "*.zsh", "*.fish", "*.bats", "*.bat", "*.cmd", "*.ps1", "*.mk", "*.just", "Makefile*", "makefile",
-    "GNUmakefile", "justfile", "Justfile", "Taskfile.y*ml", "tox.ini", "pyproject.toml", "mise.toml", ".mise.toml",
-    ".pre-commit-config.yaml", "lefthook.yml", "CMakeLists.txt", "meson.build", "deno.json*", "composer.json", "project.json",
-];
-const NOT_SCRIPTS: &[&str] = &["Dockerfile", "Containerfile"];
-const CODE: &[&str] = &[
-    "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "py", "rb", "go", "rs", "php", "pl", "java", "kt",
-    "exs",
-];
 
 /// Such as `execSync("jq .")`, `subprocess.run(["jq"])` and `Command::new("jq")`.
 static STARTS_A_PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
@@ -66,14 +50,6 @@ pub struct Mentions {
     /// What the sources' manifests depend on outside the repository, from the root.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub outside: BTreeSet<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum SourceKind {
-    Script,
-    PackageJson,
-    Code,
-    Other,
 }
 
 impl Mentions {
@@ -120,31 +96,6 @@ pub fn command_words(line: &[u8]) -> impl Iterator<Item = &str> {
     // make allows `-` before a command, and `${TOOL:-jq}` has one too.
     let words = words.filter_map(|word| Some(word.to_str().ok()?.trim_start_matches('-')));
     words.filter(|word| word.contains(char::is_alphabetic))
-}
-
-/// `None` if `text` is no package.json.
-pub fn package_scripts(text: &[u8]) -> Option<BTreeMap<String, String>> {
-    #[derive(Deserialize)]
-    struct PackageJson {
-        #[serde(default)]
-        scripts: BTreeMap<String, String>,
-    }
-    serde_json::from_slice(text).ok().map(|PackageJson { scripts }| scripts)
-}
-
-/// The text of a file that is small enough to be a script or a manifest, and else nothing.
-pub fn text_of(root: &Path, path: &[u8]) -> Result<Vec<u8>, CannotSkip> {
-    let file = on_disk(root, path);
-    if !Status::of_target(&file).is_ok_and(|status| status.is_file() && status.size <= MAX_SCRIPT_BYTES) {
-        return Ok(Vec::new());
-    }
-    let mut text = Vec::new();
-    File::open(file).and_then(|file| decoded(file).read_to_end(&mut text)).map_err(unreadable(path))?;
-    Ok(text)
-}
-
-fn decoded(file: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
 }
 
 /// The words to look for, arranged so that most others are passed over at their first byte.
@@ -194,7 +145,12 @@ impl<'a> Vocabulary<'a> {
         let path = on_disk(root, &entry.path);
         buffer.resize(READ_BYTES, 0);
         let mut search = || {
-            let found = self.search_text(File::open(&path)?, SourceKind::of(entry), buffer, cancel)?;
+            let found = self.search_text(
+                File::open(&path)?,
+                SourceKind::of(entry.name(), &entry.status),
+                buffer,
+                cancel,
+            )?;
             // Otherwise what was found would be cached under the hash of other content.
             match Status::of_target(&path)? == entry.status {
                 true => Ok(found),
@@ -222,7 +178,7 @@ impl<'a> Vocabulary<'a> {
                 let between_words = |end: usize| text[..end].iter().rposition(|byte| !is_word_byte(*byte));
                 let end = if is_last { text.len() } else { between_words(text.len()).unwrap_or(0) };
                 self.find_in(&text[..end], &mut found.words);
-                found.programs.extend(syntax.programs_in(&text[..end]));
+                found.programs.extend(programs_in(syntax, &text[..end]));
                 if syntax == SourceKind::Code {
                     let quoted = NAMES_AN_INERT_FILE
                         .find_iter(&text[..end])
@@ -240,52 +196,23 @@ impl<'a> Vocabulary<'a> {
 static WORD_BYTES: LazyLock<[bool; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| is_word_byte(byte as u8)));
 
-impl SourceKind {
-    pub fn of(entry: &FileEntry) -> SourceKind {
-        let (name, size) = (entry.name(), entry.status.size);
-        let is_script = || match name.contains(&b'.') {
-            _ if is_listed(SCRIPTS, name) => true,
-            true => false,
-            // LICENSE and README are not.
-            false if !name.iter().any(u8::is_ascii_lowercase) || is_listed(NOT_SCRIPTS, name) => false,
-            false => entry.status.kind == Kind::Executable || size <= MAX_UNMARKED_SCRIPT_BYTES,
-        };
-        match name.rsplit_once_str(".") {
-            Some((_, extension)) if CODE.iter().any(|known| known.as_bytes() == extension) => {
-                SourceKind::Code
-            }
-            _ if size > MAX_SCRIPT_BYTES => SourceKind::Other,
-            _ if name == b"package.json" => SourceKind::PackageJson,
-            _ if is_script() => SourceKind::Script,
-            _ => SourceKind::Other,
+fn programs_in(kind: SourceKind, text: &[u8]) -> Vec<String> {
+    match kind {
+        SourceKind::Script if !text.contains(&0) => {
+            let is_comment =
+                |line: &&[u8]| line.trim_ascii_start().starts_with(b"#") && !line.starts_with(b"#!");
+            text.lines().filter(|line| !is_comment(line)).flat_map(command_words).map(String::from).collect()
         }
-    }
-
-    fn programs_in(self, text: &[u8]) -> Vec<String> {
-        match self {
-            SourceKind::Script if !text.contains(&0) => {
-                let is_comment =
-                    |line: &&[u8]| line.trim_ascii_start().starts_with(b"#") && !line.starts_with(b"#!");
-                text.lines()
-                    .filter(|line| !is_comment(line))
-                    .flat_map(command_words)
-                    .map(String::from)
-                    .collect()
+        SourceKind::PackageJson => match package_scripts(text) {
+            Some(scripts) => {
+                scripts.values().flat_map(|line| command_words(line.as_bytes())).map(String::from).collect()
             }
-            SourceKind::PackageJson => match package_scripts(text) {
-                Some(scripts) => scripts
-                    .values()
-                    .flat_map(|line| command_words(line.as_bytes()))
-                    .map(String::from)
-                    .collect(),
-                None => SourceKind::Script.programs_in(text),
-            },
-            SourceKind::Code => STARTS_A_PROGRAM
-                .captures_iter(text)
-                .map(|found| found[1].to_str_lossy().into_owned())
-                .collect(),
-            SourceKind::Script | SourceKind::Other => Vec::new(),
+            None => programs_in(SourceKind::Script, text),
+        },
+        SourceKind::Code => {
+            STARTS_A_PROGRAM.captures_iter(text).map(|found| found[1].to_str_lossy().into_owned()).collect()
         }
+        SourceKind::Script | SourceKind::Other => Vec::new(),
     }
 }
 

@@ -10,7 +10,6 @@ mod mention_cache;
 mod mentions;
 mod platform;
 mod runtimes;
-mod scripts;
 mod tools;
 pub mod variables;
 
@@ -24,7 +23,6 @@ pub use self::git_state::git_questions;
 pub use self::machine::Machine;
 pub use self::mentions::{Mentions, command_words};
 pub use self::platform::platform;
-pub use self::scripts::{Script, reached_scripts};
 pub use self::tools::{FoundTools, Toolbox};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

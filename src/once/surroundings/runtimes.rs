@@ -1,7 +1,7 @@
 //! The programs that count by their version. They are often behind a shim, whose content says nothing of the
 //! version that it picks. No other program is ever run to identify it.
 
-use crate::once::wildcard::is_listed;
+use crate::wildcard::is_listed;
 
 pub struct Runtime {
     /// The names that it goes by. The first two are looked for on PATH if it is a language of the repository.

@@ -8,7 +8,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use crate::once::Environment;
-use crate::once::wildcard::is_listed;
+use crate::wildcard::is_listed;
 
 /// Read by well-known tools, in code that is not the repository's.
 #[rustfmt::skip]

@@ -12,8 +12,8 @@ use crate::file_status::{Kind, Status};
 use crate::once::CannotSkip;
 use crate::once::identity::Identity;
 use crate::once::tree::{HashedFiles, is_hidden_clutter, is_inert_path, slashed};
-use crate::once::wildcard::is_listed;
 use crate::trace::{Access, Trace};
+use crate::wildcard::is_listed;
 
 const MAX_MARKS: usize = 200_000;
 

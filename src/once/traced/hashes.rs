@@ -65,7 +65,7 @@ impl KnownHashes {
         let mut unknown: Vec<_> = entries.iter_mut().filter(|entry| entry.hash.is_none()).collect();
         hash_all(Path::new(""), &tree.root, &mut unknown, tree.cancel())?;
         let mut known = self.lock();
-        for entry in unknown.into_iter().filter(|entry| is_worth_keeping(entry, listed_at)) {
+        for entry in unknown.into_iter().filter(|entry| is_worth_keeping(entry, Path::new(""), listed_at)) {
             known.files.insert(entry.path.clone(), (entry.clone(), true));
             known.has_news = true;
         }
@@ -83,6 +83,10 @@ impl Drop for KnownHashes {
         let is_full = files.len() > MAX_FILES;
         let kept: BTreeMap<_, _> =
             files.into_iter().filter(|(_, (_, was_asked_for))| *was_asked_for || !is_full).collect();
-        self.cache.save(&kept.into_values().map(|(entry, _)| entry).collect::<Vec<_>>(), SystemTime::now());
+        self.cache.save(
+            &kept.into_values().map(|(entry, _)| entry).collect::<Vec<_>>(),
+            Path::new(""),
+            SystemTime::now(),
+        );
     }
 }

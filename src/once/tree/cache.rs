@@ -3,13 +3,13 @@
 //! The file is a sorted run of rows (status, kind, hash, path, NUL).
 
 use std::cmp::Ordering;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use blake3::{Hash, OUT_LEN};
 use bytes::Bytes;
 
-use super::entry::{FileEntry, Role};
+use super::entry::{FileEntry, Role, on_disk};
 use super::manifest::ManifestRow;
 use crate::file_status::Status;
 use crate::once::files::{self, Bound};
@@ -108,11 +108,11 @@ impl Cache {
         })
     }
 
-    /// `listed_at` is a time before any status was read.
-    pub fn save(&mut self, entries: &[FileEntry], listed_at: SystemTime) {
+    /// The paths start at `base`. `listed_at` is a time before any status was read.
+    pub fn save(&mut self, entries: &[FileEntry], base: &Path, listed_at: SystemTime) {
         let mut rows = std::mem::take(&mut self.rows);
         rows.clear();
-        for entry in entries.iter().filter(|entry| is_worth_keeping(entry, listed_at)) {
+        for entry in entries.iter().filter(|entry| is_worth_keeping(entry, base, listed_at)) {
             if let Some(row) = ManifestRow::of(entry) {
                 rows.extend(entry.status.to_bytes());
                 row.append_to(&mut rows);
@@ -123,13 +123,12 @@ impl Cache {
 }
 
 /// A file edited just before it was hashed could be edited again without its status changing.
-pub fn is_worth_keeping(entry: &FileEntry, listed_at: SystemTime) -> bool {
-    entry.status.shows_every_edit() && entry.status.settles_at() < listed_at
+pub fn is_worth_keeping(entry: &FileEntry, base: &Path, listed_at: SystemTime) -> bool {
+    entry.status.shows_every_edit(|| on_disk(base, &entry.path)) && entry.status.settles_at() < listed_at
 }
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::path::Path;
     use std::time::Duration;
 
     use super::*;
@@ -157,7 +156,7 @@ mod tests {
         let directory = tempfile::tempdir().unwrap();
         let entries: Vec<_> =
             paths.iter().map(|path| FileEntry { hash: hash_of(path), ..entry(path) }).collect();
-        load(directory.path()).save(&entries, listed_at);
+        load(directory.path()).save(&entries, directory.path(), listed_at);
         directory
     }
 

@@ -4,7 +4,7 @@
 use bstr::ByteSlice;
 
 use super::entry::{Role, last_name};
-use crate::once::wildcard::is_listed;
+use crate::wildcard::is_listed;
 
 /// Directories and files that are inert wherever they are, even inside a package.
 #[rustfmt::skip]

@@ -214,9 +214,9 @@ impl WorkTree {
             entries.iter_mut().filter(|entry| entry.hash.is_none()).collect();
         hash_all(base, &self.root, &mut unknown, self.cancel())?;
         if let Some(mut cache) =
-            cache.filter(|_| unknown.iter().any(|entry| is_worth_keeping(entry, listed_at)))
+            cache.filter(|_| unknown.iter().any(|entry| is_worth_keeping(entry, base, listed_at)))
         {
-            cache.save(&entries, listed_at);
+            cache.save(&entries, base, listed_at);
         }
         Ok(HashedFiles::new(entries))
     }

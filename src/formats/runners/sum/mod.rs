@@ -40,7 +40,7 @@ struct Voice {
 pub fn sum(
     labelled: BTreeMap<String, Labelled>,
     pinned: Option<&'static str>,
-    command: &str,
+    is_dry: &dyn Fn(&str) -> bool,
     with_parts: bool,
 ) -> Option<TestRun> {
     let mut voices: Vec<_> =
@@ -56,7 +56,7 @@ pub fn sum(
         }
         sifted.apply_remarks();
         let shown = headings.iter().flatten().filter(|heading| heading.kind == HeadingKind::Command);
-        sifted.discount_dry_runs(&Vec::from_iter(shown.map(|heading| &*heading.text).chain([command])));
+        sifted.discount_dry_runs(&Vec::from_iter(shown.map(|heading| &*heading.text)), is_dry);
     }
     name_after_headings(&mut voices);
     let set_aside_a_failure = voices.iter().any(|voice| voice.sifted.set_aside_a_failure);

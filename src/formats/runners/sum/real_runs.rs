@@ -127,12 +127,13 @@ impl Sifted {
         self.runs.push(best);
     }
 
-    /// Only its command line tells a dry run from a pass.
-    pub fn discount_dry_runs(&mut self, commands: &[&str]) {
+    /// Its results do not tell a dry run from a pass. `commands` are those that the output showed.
+    pub fn discount_dry_runs(&mut self, commands: &[&str], is_dry: &dyn Fn(&str) -> bool) {
         for runner in RUNNERS {
             let Some(flag) = runner.dry_run else { continue };
-            let is_dry = |command: &&str| starts_runner(command, runner.name) && has_flag(command, flag);
-            if commands.iter().any(is_dry) {
+            let shows_it = |command: &&str| starts_runner(command, runner.name) && has_flag(command, flag);
+            let has_run = self.runs.iter().any(|each| each.run.name == runner.name);
+            if has_run && (commands.iter().any(shows_it) || is_dry(runner.name)) {
                 for PlacedRun { run, .. } in self.runs.iter_mut().filter(|each| each.run.name == runner.name)
                 {
                     let tally = &mut run.conclusion.tally;

@@ -328,9 +328,9 @@ fn a_dry_run_executes_nothing_if_its_command_is_known() {
         ("1 passed", &[&script("mocha --dry-run=false"), MOCHA]),
         ("1 passed", &[&script("npm publish --dry-run"), MOCHA]),
     ]);
-    let mut reader = Reader::new(None).unwrap().of_command("bin/rspec --dry-run".into());
+    let mut reader = Reader::new(None).unwrap();
     reader.feed(Stdout, "Finished in 1 seconds (files took 1 seconds to load)\n2 examples, 0 failures\n");
-    assert_eq!(gist(reader.finish()), "2 skipped");
+    assert_eq!(gist(reader.finish_given(&|runner| runner == "rspec")), "2 skipped");
 }
 
 #[test]
