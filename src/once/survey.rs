@@ -82,7 +82,7 @@ impl Survey {
         }
         Ok(Survey {
             tools: if has_tools {
-                toolbox.of_repository(tree, environment, &files, &mentions.programs)?
+                toolbox.of_repository(tree, environment, &files, &mentions)?
             } else {
                 FoundTools::default()
             },

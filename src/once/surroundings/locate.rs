@@ -24,7 +24,7 @@ pub struct Located {
     pub arguments: Option<Vec<String>>,
 }
 
-pub fn languages(sources: &HashedFiles) -> Vec<&'static Runtime> {
+pub fn languages(sources: &HashedFiles) -> BTreeSet<String> {
     // A source counts by its name if that is a marker, and else by its extension.
     let markers: FxHashSet<&[u8]> =
         RUNTIMES.iter().flat_map(|runtime| runtime.markers).map(|name| name.as_bytes()).collect();
@@ -36,7 +36,7 @@ pub fn languages(sources: &HashedFiles) -> Vec<&'static Runtime> {
     let is_used = |runtime: &&Runtime| {
         runtime.extensions.iter().chain(runtime.markers).any(|sign| signs.contains(sign.as_bytes()))
     };
-    RUNTIMES.iter().copied().filter(is_used).collect()
+    RUNTIMES.iter().copied().filter(is_used).map(|runtime| runtime.programs[0].into()).collect()
 }
 
 pub fn locate(label: &str, path: Option<PathBuf>) -> Option<Located> {

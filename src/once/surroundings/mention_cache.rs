@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::dependencies;
+use super::locate::languages;
 use super::mentions::{Mentions, Vocabulary};
 use crate::once::CannotSkip;
 use crate::once::parallel::for_each_batch;
@@ -66,8 +67,11 @@ impl Mentions {
             })
         })?;
 
-        let mut found =
-            Mentions { outside: dependencies::outside(&tree.root, sources)?, ..Mentions::default() };
+        let mut found = Mentions {
+            outside: dependencies::outside(&tree.root, sources)?,
+            runtimes: languages(sources),
+            ..Mentions::default()
+        };
         for text in files
             .iter()
             .map(|(_, line)| &line[FINGERPRINT_BYTES..])

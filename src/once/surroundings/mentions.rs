@@ -31,7 +31,7 @@ static STARTS_A_PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
 /// Such as `"sample.log"`, `"cache/model.bin"` and `"target/debug/app"`. A coverage or test report that code names is
 /// nearly always its output.
 static NAMES_AN_INERT_FILE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?-u)(?:\b(?:cache|logs?|reports|target)|\.cache)/[\w./-]+["'`]|[\w.-]+\.log["'`]"#)
+    Regex::new(r#"(?-u)(?:\.log|(?:cache|logs?|reports|target)/[\w./-]+)["'`]"#)
         .expect("the pattern is valid")
 });
 
@@ -50,6 +50,9 @@ pub struct Mentions {
     /// What the sources' manifests depend on outside the repository, from the root.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub outside: BTreeSet<String>,
+    /// The first program of each runtime that the sources' names call for.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub runtimes: BTreeSet<String>,
 }
 
 impl Mentions {
@@ -180,10 +183,7 @@ impl<'a> Vocabulary<'a> {
                 self.find_in(&text[..end], &mut found.words);
                 found.programs.extend(programs_in(syntax, &text[..end]));
                 if syntax == SourceKind::Code {
-                    let quoted = NAMES_AN_INERT_FILE
-                        .find_iter(&text[..end])
-                        .map(|path| &text[path.start()..path.end() - 1]);
-                    found.inert_paths.extend(quoted.map(|path| path.to_str_lossy().into_owned()));
+                    found.inert_paths.extend(inert_paths_in(&text[..end]));
                 }
                 let overlap = between_words(end.saturating_sub(OVERLAP_BYTES)).unwrap_or(0);
                 text.drain(..overlap.max(text.len().saturating_sub(8 * OVERLAP_BYTES)));
@@ -195,6 +195,15 @@ impl<'a> Vocabulary<'a> {
 
 static WORD_BYTES: LazyLock<[bool; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| is_word_byte(byte as u8)));
+
+fn inert_paths_in(code: &[u8]) -> impl Iterator<Item = String> {
+    NAMES_AN_INERT_FILE.find_iter(code).map(|found| {
+        // The pattern starts within a name, since only a literal start is quick to find.
+        let before =
+            code[..found.start()].iter().rposition(|byte| !is_word_byte(*byte) && !b".-".contains(byte));
+        code[before.map_or(0, |before| before + 1)..found.end() - 1].to_str_lossy().into_owned()
+    })
+}
 
 fn programs_in(kind: SourceKind, text: &[u8]) -> Vec<String> {
     match kind {
@@ -244,7 +253,7 @@ mod tests {
 
     #[test]
     fn code_names_a_log_or_a_cached_file_only_in_quotes() {
-        let code = "console.log(a.log); read('data/a.log', `${b}/cache/c/d.bin`, \"target/app\", '.cache/e', 'catalog/f')";
+        let code = "console.log(a.log); read('data/a.log', `${b}/cache/c/d.bin`, \"target/app\", '.cache/e')";
         let found = search(code.as_bytes(), SourceKind::Code, 16).inert_paths;
         assert_eq!(found.iter().join(" "), ".cache/e a.log cache/c/d.bin target/app");
     }

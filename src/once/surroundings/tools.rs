@@ -10,9 +10,8 @@ use bstr::ByteSlice;
 use bytes::Bytes;
 
 use super::contents::{ToolIdentity, hash_programs, settings};
-use super::locate::{
-    Located, interpreter, languages, locate, locate_runtime, locate_words, owned, program_name,
-};
+use super::locate::{Located, interpreter, locate, locate_runtime, locate_words, owned, program_name};
+use super::mentions::Mentions;
 use super::runtimes::{
     ENVIRONMENT_MANAGERS, PACKAGES_MARK, RUNTIMES, Runtime, UNSET_WHILE_ASKING, WHILE_ASKING,
 };
@@ -61,18 +60,18 @@ impl Toolbox {
         Ok(())
     }
 
-    /// The runtimes of the repository's languages, and the programs among `words`.
+    /// The runtimes of the repository's languages, and the programs that its files name.
     pub fn of_repository(
         &mut self,
         tree: &WorkTree,
         environment: &Environment,
         files: &RepositoryFiles,
-        words: &BTreeSet<String>,
+        mentions: &Mentions,
     ) -> Result<FoundTools, CannotSkip> {
-        let languages = languages(&files.sources);
+        let runtimes = RUNTIMES.iter().filter(|runtime| mentions.runtimes.contains(runtime.programs[0]));
         let mut located =
-            languages.iter().flat_map(|runtime| locate_runtime(runtime, environment)).collect::<Vec<_>>();
-        located.extend(locate_words(words, tree, environment));
+            runtimes.flat_map(|runtime| locate_runtime(runtime, environment)).collect::<Vec<_>>();
+        located.extend(locate_words(&mentions.programs, tree, environment));
         self.identify(tree, environment, files, located)
     }
 

@@ -109,8 +109,11 @@ impl WorkTree {
         // git carries no mode but the execute bit, so the rest belongs to this clone's set-up.
         let unusual =
             sources.iter().filter(|entry| entry.status.unusual_mode != 0 && !leaves_out(&entry.path, true));
+        let count = ignored.len();
         ignored.extend(unusual.map(|entry| FileEntry { role: Role::Ignored, ..entry.clone() }));
-        entry::sort(&mut ignored);
+        if ignored.len() > count {
+            entry::sort(&mut ignored);
+        }
         let hashed = |entries, cache| self.hashed(&self.root, entries, cache, listed_at);
         let [of_sources, of_ignored, of_installed] = caches?;
         let (others, sources) = both(

@@ -13,9 +13,10 @@ use super::inert::Zone;
 use crate::file_status::{Kind, Status, for_each_child};
 use crate::once::CannotSkip;
 use crate::once::files::unless_missing;
-use crate::once::parallel::for_each_batch;
+use crate::once::parallel::{both, for_each_batch};
 
 const FOLDERS_PER_BATCH: usize = 8;
+const FILES_WORTH_A_THREAD: usize = 4096;
 
 pub struct Walk<'a> {
     pub git: &'a Git,
@@ -187,28 +188,18 @@ impl Walk<'_> {
                 self.decide(&mut all)?;
             }
         }
-        all.stretches
-            .sort_unstable_by(|a, b| a.paths[a.files[0].0.clone()].cmp(&b.paths[b.files[0].0.clone()]));
-        let room = |is_for: fn(Role) -> bool| {
-            Vec::with_capacity(
-                all.stretches
-                    .iter()
-                    .filter(|stretch| is_for(stretch.role))
-                    .map(|stretch| stretch.files.len())
-                    .sum(),
-            )
+        let (mut sources, others): (Vec<_>, Vec<_>) =
+            all.stretches.into_iter().partition(|stretch| stretch.role.is_source());
+        let (mut installed, mut ignored): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|stretch| stretch.role == Role::Installed);
+        let (mut of_others, mut of_sources) =
+            (|| [entries(&mut ignored), entries(&mut installed)], || entries(&mut sources));
+        let ([ignored, installed], sources) = if count > FILES_WORTH_A_THREAD {
+            both(of_others, of_sources)
+        } else {
+            (of_others(), of_sources())
         };
-        let mut listing = Listing {
-            sources: room(Role::is_source),
-            ignored: room(|role| role == Role::Ignored),
-            installed: room(|role| role == Role::Installed),
-            passed_over: all.passed_over,
-        };
-        for SortedFiles { paths, files, role } in all.stretches {
-            let entry = |(path, status)| FileEntry { path: paths.slice(path), status, role, hash: None };
-            listing.list_for(role).extend(files.into_iter().map(entry));
-        }
-        Ok(Some(listing))
+        Ok(Some(Listing { sources, ignored, installed, passed_over: all.passed_over }))
     }
 
     fn repository(&self, prefix: &[u8], nesting: Nesting) -> Result<Contents, CannotSkip> {
@@ -371,4 +362,14 @@ impl Walk<'_> {
         }
         Ok(())
     }
+}
+
+fn entries(stretches: &mut [SortedFiles]) -> Vec<FileEntry> {
+    stretches.sort_unstable_by(|a, b| a.paths[a.files[0].0.clone()].cmp(&b.paths[b.files[0].0.clone()]));
+    let mut entries = Vec::with_capacity(stretches.iter().map(|stretch| stretch.files.len()).sum());
+    for SortedFiles { paths, files, role } in stretches {
+        let entry = |(path, status)| FileEntry { path: paths.slice(path), status, role: *role, hash: None };
+        entries.extend(std::mem::take(files).into_iter().map(entry));
+    }
+    entries
 }
