@@ -108,7 +108,7 @@ impl Engine {
     }
 
     pub fn warm_up(&self) {
-        if let Matcher::Linear(regex) = &self.kind {
+        if let Matcher::Linear(regex @ Linear { framed: None, .. }) = &self.kind {
             // The first search allocates the engine's caches.
             regex.for_text(true).map(|regex| regex.is_match(""));
         }
@@ -124,6 +124,12 @@ impl Engine {
         mut on_hit: impl FnMut(Hit) -> ControlFlow<()>,
     ) -> Result<(), Exhausted> {
         match &self.kind {
+            Matcher::Linear(Linear { framed: Some(framed), margins, .. }) if goal != Goal::EveryGroup => {
+                let find = |at| {
+                    Ok(framed.find(text, at).map(|whole| Hit::within(whole, margins.unwrap_or_default())))
+                };
+                let _ = walk(text, from..text.len(), &mut on_hit, find)?;
+            }
             Matcher::Linear(linear) => {
                 let regex = linear.for_text(is_ascii).ok_or(Exhausted)?;
                 let margins = linear.margins.filter(|_| goal == Goal::EveryCount);

@@ -8,6 +8,7 @@ use regex_automata::meta::Regex;
 use regex_syntax::hir::{Capture, Class, Hir, HirKind, Look, Repetition};
 
 use super::charset;
+use super::framed::Framed;
 
 const MAX_COMPILED_BYTES: usize = 32 << 20;
 
@@ -16,6 +17,7 @@ pub struct Linear {
     /// The bytes before and after its only group, if every match has as many. The group's place then needs
     /// no search, which would take as long as finding the match.
     pub margins: Option<(usize, usize)>,
+    pub framed: Option<Framed>,
     for_ascii: OnceLock<Option<Regex>>,
     for_any: OnceLock<Option<Regex>>,
 }
@@ -23,8 +25,13 @@ pub struct Linear {
 impl Linear {
     /// `None` if it is too large. Only a pattern that might be is built at once.
     pub fn new(tree: Hir) -> Option<Linear> {
-        let linear =
-            Linear { margins: margins(&tree), tree, for_ascii: OnceLock::new(), for_any: OnceLock::new() };
+        let linear = Linear {
+            margins: margins(&tree),
+            framed: Framed::of(&tree),
+            tree,
+            for_ascii: OnceLock::new(),
+            for_any: OnceLock::new(),
+        };
         (is_small(&linear.tree) || linear.for_text(false).is_some()).then_some(linear)
     }
 

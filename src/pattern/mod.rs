@@ -5,6 +5,7 @@ mod cursor;
 mod engine;
 mod exact;
 mod found;
+mod framed;
 mod javascript;
 mod linear;
 mod number;

@@ -82,6 +82,7 @@ impl Search {
         if is_guess || (undecided.is_some() && !self.is_over()) { Err(TOO_FAR_AHEAD) } else { Ok(()) }
     }
 
+    #[inline]
     fn record(&mut self, text: &str, hit: &Hit) {
         let matched = &text[hit.whole.clone()];
         let excerpt = &matched[..matched.floor_char_boundary(EXCERPT_BYTES)];
