@@ -43,7 +43,8 @@ pub async fn call(request: Request, control: &Control, caller: Arc<dyn Caller>) 
     }
 }
 
-/// So that a plain run does not pay for the size of the other futures. After a host's fork, every page of stack that is touched costs a fault.
+/// So that a plain run does not pay for the size of the other futures.
+/// After a host's fork, every page of stack that is touched costs a fault.
 #[inline(never)]
 fn boxed<F: Future>(make: impl FnOnce() -> F) -> std::pin::Pin<Box<F>> {
     Box::pin(make())
