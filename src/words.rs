@@ -53,6 +53,11 @@ pub fn listed_up_to<T: std::fmt::Display>(most: usize, names: impl IntoIterator<
     }
 }
 
+/// The commands of a shell line. A pipeline stays whole.
+pub fn simple_commands(line: &str) -> impl Iterator<Item = &str> {
+    line.split(['\n', ';']).flat_map(|line| line.split("&&")).flat_map(|line| line.split("||"))
+}
+
 /// Whether a command line has this flag as a word, also where a shell's quote or operator ends it.
 pub fn has_flag(command: &str, flag: &str) -> bool {
     command.split(|next: char| next.is_whitespace() || ";&|<>()'\"".contains(next)).any(|word| word == flag)

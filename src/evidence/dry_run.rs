@@ -10,10 +10,10 @@ use regex::Regex;
 
 use super::setting::Setting;
 use crate::formats::TestRun;
-use crate::paths::PathPattern;
+use crate::paths::{PathPattern, without_dots};
 use crate::scripts::{self, text_of};
 use crate::spec::Spec;
-use crate::words::has_flag;
+use crate::words::{has_flag, simple_commands};
 
 struct Rehearsable {
     name: &'static str,
@@ -39,6 +39,7 @@ const RUNNERS: &[Rehearsable] = &[
         files: &["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"],
     },
 ];
+const MAX_EXTENDED: usize = 8;
 const GO_FLAGS: &str = "GOFLAGS";
 const NAMES_A_SETTINGS_FILE: [&str; 4] = ["--config", "--options", "-O", "-c"];
 
@@ -85,13 +86,28 @@ impl Invocation {
         let by_variable =
             || runner.flag_in(self.variables.get(runner.variable)?).map(|_| format!("${}", runner.variable));
         let by_file = || {
-            let directories: BTreeSet<_> =
-                steps().map(|(_, directory)| directory.clone()).chain([absolute(&self.directory)]).collect();
-            let above: BTreeSet<_> = directories.iter().flat_map(|directory| directory.ancestors()).collect();
-            let usual =
-                above.into_iter().flat_map(|directory| runner.files.iter().map(|file| directory.join(file)));
+            // pytest starts from its arguments, and not from where it runs.
+            let arguments = steps()
+                .flat_map(|(step, directory)| {
+                    step.split(' ').filter(|word| !word.ends_with(name)).map(|word| directory.join(word))
+                })
+                .filter(|path| path.exists());
+            let starts: Vec<_> = arguments
+                .chain(steps().map(|(_, directory)| directory.clone()))
+                .chain([absolute(&self.directory)])
+                .collect();
+            let above: BTreeSet<_> = starts.iter().flat_map(|start| start.ancestors()).collect();
+            let is_read = |file: &&&str| {
+                !file.starts_with(".mocharc") || !steps().any(|(step, _)| has_flag(step, "--no-config"))
+            };
+            let usual = above
+                .into_iter()
+                .flat_map(|directory| runner.files.iter().filter(is_read).map(|file| directory.join(file)));
             let named = steps().filter_map(|(step, directory)| Some(directory.join(settings_file_in(step)?)));
-            named.chain(usual).find(|file| runner.is_dry_by(file)).map(|file| file.display().to_string())
+            named
+                .chain(usual)
+                .find(|file| runner.is_dry_by(file, MAX_EXTENDED))
+                .map(|file| without_dots(&file).display().to_string())
         };
         let place = by_flag().or_else(by_variable).or_else(by_file)?;
         Some(format!("{name} is set to a dry run by {place}, so it executes no test"))
@@ -135,10 +151,10 @@ impl Invocation {
             .flatten()
             .filter(|script| script.is_shell)
         {
-            let text = bstr::join("\n", script.lines()).to_str_lossy().replace("\\\n", " ");
-            let simple =
-                text.split(['\n', ';']).flat_map(|line| line.split("&&")).flat_map(|line| line.split("||"));
-            steps.extend(simple.map(|step| (step.to_owned(), script.directory.clone())));
+            let text = bstr::join("\n", script.lines());
+            steps.extend(
+                simple_commands(&text.to_str_lossy()).map(|step| (step.to_owned(), script.directory.clone())),
+            );
         }
         steps
     }
@@ -149,21 +165,33 @@ impl Rehearsable {
         self.flags.iter().copied().find(|flag| has_flag(words, flag))
     }
 
-    fn is_dry_by(&self, file: &Path) -> bool {
+    /// `depth` is how many files that one extends are still followed.
+    fn is_dry_by(&self, file: &Path, depth: usize) -> bool {
         let text = text_of(file).unwrap_or_default();
         let text = match file.ends_with("package.json") {
             true => serde_json::from_slice::<serde_json::Value>(&text)
                 .map_or(String::new(), |package| package[self.name].to_string()),
             false => text.to_str_lossy().into_owned(),
         };
-        let mut lines =
-            text.lines().map(str::trim_start).filter(|line| !line.starts_with(['#', ';', '/', '*']));
+        let lines: Vec<_> = text
+            .lines()
+            .map(str::trim_start)
+            .filter(|line| !line.starts_with(['#', ';', '/', '*']))
+            .collect();
         // A line that starts the runner is some other task's command, as in tox.ini.
-        let has_option = |line: &str| self.flag_in(line).is_some() && !has_flag(line, self.name);
-        lines.any(|line| {
-            has_option(line)
-                || self.flags.contains(&"--dry-run") && line.contains("dry") && TURNS_IT_ON.is_match(line)
-        })
+        let has_option = |line: &&str| self.flag_in(line).is_some() && !has_flag(line, self.name);
+        let has_key = |text: &str| {
+            self.flags.contains(&"--dry-run") && text.contains("dry") && TURNS_IT_ON.is_match(text)
+        };
+        let text = lines.join("\n");
+        let extended = text
+            .split_once("extends")
+            .and_then(|(_, rest)| rest.split(['"', '\'', ':', ' ', ',', '\n']).find(|word| !word.is_empty()));
+        lines.iter().any(has_option)
+            || has_key(&text)
+            || extended.is_some_and(|base| {
+                depth > 0 && self.is_dry_by(&file.parent().unwrap_or(file).join(base), depth - 1)
+            })
     }
 }
 

@@ -15,6 +15,7 @@ use super::store::SharedAnswer;
 use super::traced_lookup::Attempt;
 use super::tree::Parents;
 use super::working_copy::WorkingCopy;
+use crate::file_status::Kind;
 use crate::verdict::Verdict;
 use crate::words::listed;
 
@@ -99,11 +100,16 @@ impl Departure {
         }
         let after = copy.identify(job, &habits.created, Some(ended))?;
         let Some(before) = identity else { return Ok(after) };
-        let written = after.inert_inputs.touched_since(&before.inert_inputs);
+        let written = after
+            .inert_inputs
+            .touched_since(&before.inert_inputs)
+            .filter(|entry| entry.status.kind != Kind::Directory);
         let mut logs: Created = written.map(|entry| entry.path.to_str_lossy().into_owned()).collect();
         if logs.is_empty() || !self.writers.active_by_now(&copy.tree.root).is_empty() {
             return Ok(after);
         }
+        habits.created.extend(logs.iter().cloned());
+        copy.local.note_habits(job, habits);
         logs.extend(
             Some(copy.local.written_logs())
                 .filter(|known| known.len() < MAX_CREATED_PATHS)

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::job::KeyInputs;
 use super::key::Key;
-use super::surroundings::{Surroundings, ToolIdentity, differing};
+use super::surroundings::{Surroundings, ToolIdentity, differing, subject_of};
 use super::tree::{FileChange, Manifest};
 use crate::evidence::name;
 use crate::spec::Evidence;
@@ -53,7 +53,9 @@ impl Difference {
         parts.extend((old.inputs.input != new.inputs.input).then(|| ChangedPart::called("the input")));
         parts.extend(
             differing(&old.commands, &new.commands)
-                .map(|line| ChangedPart::called(format!("the output of `{line}`"))),
+                .map(|line| subject_of(line).map_or_else(|| format!("the output of `{line}`"), String::from))
+                .dedup()
+                .map(ChangedPart::called),
         );
         parts.extend(
             (old.traced != new.traced).then(|| ChangedPart::called("the files that the evidence names")),

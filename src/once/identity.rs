@@ -43,7 +43,7 @@ pub type Created = BTreeSet<String>;
 /// What earlier runs have shown to be outputs.
 #[derive(Default)]
 pub struct KnownOutputs {
-    /// By this check.
+    /// By this check, which may read what another writes.
     pub created: Created,
     /// Logs and cached files that any check of this clone wrote.
     pub logs: Created,

@@ -33,6 +33,8 @@ pub struct Survey {
     pub included: BTreeSet<Bytes>,
     /// Logs and cached files that the sources may read.
     pub inert_inputs: BTreeSet<Bytes>,
+    /// The logs and empty directories that were passed over, and that count in a directory which is an argument.
+    pub unnamed: Vec<Bytes>,
     pub platform: String,
     pub machine: Machine,
     /// The words that would make a variable or an empty directory count.
@@ -88,6 +90,12 @@ impl Survey {
             },
             commands: toolbox.outputs(tree, environment, &config.commands)?,
             inert_inputs: inert_inputs::of_sources(&passed_over.inert, &mentions.inert_paths),
+            unnamed: passed_over
+                .inert
+                .into_iter()
+                .filter(|path| path.ends_with(b".log"))
+                .chain(passed_over.empty)
+                .collect(),
             platform: platform()?,
             machine: if has_tools { Machine::now(tree, environment)? } else { Machine::default() },
             toolbox: toolbox.into(),

@@ -11,21 +11,21 @@ use bstr::ByteSlice;
 
 pub use self::files::{MAX_SCRIPT_BYTES, SourceKind, decoded, package_scripts, text_of};
 use crate::file_status::Status;
-use crate::paths::{Unreadable, without_dots};
+use crate::paths::{PathPattern, Unreadable, without_dots};
 use crate::wildcard::{is_listed, matches};
 
 #[rustfmt::skip]
 const SCRIPT_RUNNERS: &[&str] = &[
-    "npm", "pnpm", "yarn", "bun", "vp", "--run", "run-s", "run-p", "npm-run-all*", "concurrently", "turbo", "nx", "lerna",
+    "npm", "pnpm", "yarn", "bun", "vp", "run", "--run", "run-s", "run-p", "npm-run-all*", "concurrently", "turbo", "nx", "lerna",
+    "NPM", "PNPM", "YARN",
 ];
 /// With one of these, the script may be any package's.
 #[rustfmt::skip]
-const WORKSPACE_SIGNS: &[&str] = &[
-    "turbo", "nx", "lerna", "-r", "--recursive", "-w", "-ws", "--workspace*", "workspace*", "--filter", "-F", "--prefix",
-    "--cwd", "--dir", "-C", "cd",
-];
-const RULE_FILES: &[(&str, &[&str])] =
-    &[("make", &["GNUmakefile", "Makefile"]), ("just", &["justfile", "Justfile"])];
+const WORKSPACE_SIGNS: &[&str] = &["turbo", "nx", "lerna", "-r", "--recursive", "-w", "-ws", "--workspace*", "workspace*", "--filter", "-F"];
+/// The word after one of these is a directory in which the rest may run.
+const MOVES: &[&str] = &["cd", "pushd", "-C", "--directory", "--prefix", "--cwd", "--dir"];
+const RULE_FILES: &[(&[&str], &[&str])] =
+    &[(&["make", "gmake", "MAKE"], &["GNUmakefile", "Makefile"]), (&["just"], &["justfile", "Justfile"])];
 
 pub struct Script {
     pub text: Vec<u8>,
@@ -33,14 +33,20 @@ pub struct Script {
     pub is_shell: bool,
     /// Where it runs.
     pub directory: PathBuf,
-    /// The files that it names.
-    pub files: Vec<PathBuf>,
+    /// Where its file is.
+    pub home: PathBuf,
+    /// The files and directories that it names.
+    pub paths: Vec<PathBuf>,
+    /// Its first line lists the rules that it depends on.
+    is_rule: bool,
 }
 
 /// A package script, or a rule or variable of a Makefile.
 struct Task {
     names: Vec<String>,
     script: Script,
+    /// Any word may name a variable, but only a line that starts tasks names the others.
+    is_variable: bool,
     /// It runs if no other of its file is named.
     is_default: bool,
 }
@@ -64,7 +70,15 @@ pub fn reached_by(line: Vec<u8>, directory: &Path, workspace: Workspace) -> Resu
 
 impl Script {
     fn shell(text: Vec<u8>, directory: &Path) -> Script {
-        Script { text, is_shell: true, directory: directory.into(), files: Vec::new() }
+        let text = text.replace("\\\n", " ").replace("\\\r\n", " ");
+        Script {
+            text,
+            is_shell: true,
+            directory: directory.into(),
+            home: directory.into(),
+            paths: Vec::new(),
+            is_rule: false,
+        }
     }
 
     /// Less the comments.
@@ -83,38 +97,111 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     fn follow(&mut self, script: &mut Script) -> Result<Vec<Script>, Unreadable> {
-        let words: BTreeSet<String> = script.lines().flat_map(words).collect();
+        let (mut next, mut paths, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let mut directory = script.directory.clone();
+        for (number, line) in script.lines().enumerate() {
+            let words: Vec<String> = words(line).collect();
+            let moves = words.windows(2).filter(|pair| MOVES.contains(&&*pair[0]));
+            let moved = moves.map(|pair| without_dots(&script.directory.join(&pair[1]))).next_back();
+            let is_lost = moved.as_ref().is_some_and(|moved| !moved.is_dir());
+            // Each line of a rule has a shell of its own.
+            let stays = if script.is_rule { script.directory.clone() } else { directory };
+            directory = moved.filter(|_| !is_lost).unwrap_or(stays);
+            next.extend(self.tasks_of(&words, &directory, is_lost, script.is_rule && number == 0)?);
+            for word in &words {
+                // What comes before the first slash may stand for the script's own directory, as in `$HERE/lib.sh`.
+                let beside = word.split_once('/').map(|(_, rest)| script.home.join(rest));
+                let places = [script.directory.join(word), directory.join(word)]
+                    .into_iter()
+                    .chain(beside.filter(|_| script.home != script.directory || line.contains(&b'$')));
+                for path in places.map(|path| without_dots(&path)).filter(|path| seen.insert(path.clone())) {
+                    let Ok(status) = Status::of_target(&path) else { continue };
+                    next.extend(self.script_in(&path, &status, &directory)?);
+                    paths.push(path);
+                }
+                // Any other glob names sources, and to expand each would cost more than the rest of a skip.
+                if word.ends_with("*.log") && !word.contains("**") {
+                    paths.extend(
+                        PathPattern::new(word.as_ref(), &directory)
+                            .files()?
+                            .iter()
+                            .map(|log| directory.join(log)),
+                    );
+                }
+            }
+        }
+        script.paths = paths;
+        Ok(next)
+    }
+
+    /// Those that a line names. `is_lost` says that it moves to a directory which cannot be told.
+    fn tasks_of(
+        &mut self,
+        words: &[String],
+        directory: &Path,
+        is_lost: bool,
+        lists_rules: bool,
+    ) -> Result<Vec<Script>, Unreadable> {
         let has = |names: &[&str]| {
             words.iter().any(|word| is_listed(names, word.rsplit('/').next().unwrap_or(word)))
         };
-        if has(SCRIPT_RUNNERS) {
-            self.read_packages(&script.directory, has(WORKSPACE_SIGNS))?;
+        let (mut starts_tasks, mut starts_rules) = (has(SCRIPT_RUNNERS), false);
+        if starts_tasks {
+            self.read_packages(directory, is_lost || has(WORKSPACE_SIGNS))?;
         }
-        let mut has_read_rules = false;
-        for name in RULE_FILES.iter().filter(|(program, _)| has(&[program])).flat_map(|(_, names)| *names) {
-            let text = self.read_once(&script.directory.join(name))?;
-            self.tasks.extend(rules::read(&text, &script.directory));
-            has_read_rules |= !text.is_empty();
+        for (_, usual) in RULE_FILES.iter().filter(|(programs, _)| has(programs)) {
+            let chosen = words
+                .windows(2)
+                .filter(|pair| ["-f", "--file", "--justfile"].contains(&&*pair[0]))
+                .map(|pair| &*pair[1]);
+            chosen
+                .chain(usual.iter().copied())
+                .try_for_each(|name| self.read_rules(&directory.join(name), directory))?;
+            (starts_tasks, starts_rules) = (true, true);
         }
-        let mut next: Vec<_> =
-            self.tasks.extract_if(.., |task| task.is_among(&words)).map(|task| task.script).collect();
-        if has_read_rules && next.is_empty() {
-            next.extend(self.tasks.extract_if(.., |task| task.is_default).map(|task| task.script));
+        let is_named =
+            |task: &mut Task| (task.is_variable || starts_tasks || lists_rules) && task.is_among(words);
+        let mut named: Vec<Task> = self.tasks.extract_if(.., is_named).collect();
+        if starts_rules && named.iter().all(|task| task.is_variable) {
+            named.extend(
+                self.tasks.extract_if(.., |task| task.is_default && task.script.directory == directory),
+            );
         }
-        for path in words.iter().map(|word| without_dots(&script.directory.join(word))) {
-            let Some(status) = Status::of_target(&path).ok().filter(Status::is_file) else { continue };
-            let kind = SourceKind::of(path.file_name().unwrap_or_default().as_encoded_bytes(), &status);
-            if matches!(kind, SourceKind::Script | SourceKind::Code) {
-                let text = self.read_once(&path)?;
-                let interpreter = text.strip_prefix(b"#!").and_then(|rest| rest.lines().next());
-                let is_shell = kind == SourceKind::Script
-                    && !text.contains(&0)
-                    && interpreter.is_none_or(|line| line.contains_str("sh"));
-                next.push(Script { is_shell, ..Script::shell(text, &script.directory) });
-            }
-            script.files.push(path);
+        Ok(named.into_iter().map(|task| task.script).collect())
+    }
+
+    fn script_in(
+        &mut self,
+        path: &Path,
+        status: &Status,
+        directory: &Path,
+    ) -> Result<Option<Script>, Unreadable> {
+        let kind = SourceKind::of(path.file_name().unwrap_or_default().as_encoded_bytes(), status);
+        if !status.is_file() || !matches!(kind, SourceKind::Script | SourceKind::Code) {
+            return Ok(None);
         }
-        Ok(next)
+        let text = self.read_once(path)?;
+        let interpreter = text.strip_prefix(b"#!").and_then(|rest| rest.lines().next());
+        let is_shell = kind == SourceKind::Script
+            && !text.contains(&0)
+            && interpreter.is_none_or(|line| line.contains_str("sh"));
+        Ok(Some(Script {
+            is_shell,
+            home: path.parent().unwrap_or(directory).into(),
+            ..Script::shell(text, directory)
+        }))
+    }
+
+    fn read_rules(&mut self, file: &Path, directory: &Path) -> Result<(), Unreadable> {
+        let text = self.read_once(file)?;
+        self.tasks.extend(rules::read(&text, directory));
+        for name in rules::included(&text) {
+            let files = PathPattern::new(name.as_ref(), directory).files()?;
+            files
+                .iter()
+                .try_for_each(|file| self.read_rules(&without_dots(&directory.join(file)), directory))?;
+        }
+        Ok(())
     }
 
     fn read_packages(&mut self, directory: &Path, is_any: bool) -> Result<(), Unreadable> {
@@ -132,6 +219,7 @@ impl Follower<'_> {
                         .map(String::from)
                         .collect(),
                     script: Script::shell(line.into(), manifest.parent().unwrap_or(directory)),
+                    is_variable: false,
                     is_default: false,
                 }
             }));
@@ -139,17 +227,26 @@ impl Follower<'_> {
         Ok(())
     }
 
+    /// By its real path, since a script that moves to `..` and calls itself would be a new one each time.
     fn read_once(&mut self, path: &Path) -> Result<Vec<u8>, Unreadable> {
-        if self.read.insert(path.into()) { text_of(path) } else { Ok(Vec::new()) }
+        if dunce::canonicalize(path).is_ok_and(|real| self.read.insert(real)) {
+            text_of(path)
+        } else {
+            Ok(Vec::new())
+        }
     }
 }
 
 impl Task {
-    /// By its name, or as in `npm:lint` and `lint:*`.
-    fn is_among(&self, words: &BTreeSet<String>) -> bool {
-        let mut patterns =
-            words.iter().map(|word| word.trim_start_matches("npm:")).filter(|word| !word.starts_with('*'));
-        patterns.any(|pattern| self.names.iter().any(|name| matches(pattern, name.as_bytes())))
+    /// By its name, or as in `npm:lint`, `lint:*` and pnpm's `/^lint:/`.
+    fn is_among(&self, words: &[String]) -> bool {
+        let is_it = |word: &str, name: &str| match word.strip_prefix("/^") {
+            Some(regex) => {
+                regex.split(['/', '.', '[', '\\']).next().is_some_and(|start| name.starts_with(start))
+            }
+            None => !word.starts_with('*') && matches(word.trim_start_matches("npm:"), name.as_bytes()),
+        };
+        words.iter().any(|word| self.names.iter().any(|name| is_it(word, name)))
     }
 }
 

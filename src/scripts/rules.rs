@@ -10,6 +10,7 @@ use super::{Script, Task, words};
 pub(super) fn read(text: &[u8], directory: &Path) -> Vec<Task> {
     let mut tasks: Vec<Task> = Vec::new();
     let mut has_default = false;
+    let text = Script::shell(text.into(), directory).text;
     for line in text.lines_with_terminator().filter(|line| !line.starts_with(b"#")) {
         match (line.find_byteset(":="), tasks.last_mut()) {
             (Some(end), _) if !line[0].is_ascii_whitespace() => {
@@ -18,17 +19,22 @@ pub(super) fn read(text: &[u8], directory: &Path) -> Vec<Task> {
                 let is_default = is_rule && !has_default && !line.starts_with(b".");
                 has_default |= is_default;
                 let names = words(line[..end].trim_end_with(|c| "?+!".contains(c))).collect();
-                tasks.push(Task {
-                    names,
-                    script: Script::shell(line[end + 1..].into(), directory),
-                    is_default,
-                });
+                let script = Script { is_rule, ..Script::shell(line[end + 1..].into(), directory) };
+                tasks.push(Task { names, script, is_variable: !is_rule, is_default });
             }
             (_, Some(task)) => task.script.text.extend_from_slice(line),
             (_, None) => {}
         }
     }
     tasks
+}
+
+/// The names, or globs, of the files that it takes in.
+pub fn included(text: &[u8]) -> impl Iterator<Item = String> {
+    let lines = text.lines().filter_map(|line| {
+        ["include ", "-include ", "import "].iter().find_map(|start| line.strip_prefix(start.as_bytes()))
+    });
+    lines.flat_map(words)
 }
 
 #[cfg(test)]

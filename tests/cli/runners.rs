@@ -113,13 +113,17 @@ fn a_dry_run_is_found_wherever_it_is_set() {
             r#"{"scripts":{"test":"mocha --dry-run"}}"#,
             true,
         ),
+        (MOCHA_PASS, "mocha --no-config", ".mocharc.yml", "dry-run: true", false),
+        (MOCHA_PASS, "", ".mocharc.jsonc", "{\"dry-run\":\n  true}", true),
+        (MOCHA_PASS, "", ".mocharc.json", r#"{"extends": "./base.yml"}"#, true),
+        (MOCHA_PASS, "", ".mocharc.json", r#"{"extends": "./.mocharc.json"}"#, false),
         (RSPEC_PASS, "", ".rspec", "--color\n--dry-run\n", true),
         (RSPEC_PASS, "", "spec/spec_helper.rb", "  config.dry_run = true", true),
         (RSPEC_PASS, "make", "Makefile", "all:\n\t@bundle exec rspec --dry-run\n", true),
         (RSPEC_PASS, "", ".mocharc.yml", "dry-run: true", false),
     ] {
         let scratch = Scratch::new();
-        scratch.write("printed", printed).write(file, text);
+        scratch.write("printed", printed).write("base.yml", "dry-run: true").write(file, text);
         let ran = scratch.run(&["--tests"], &format!("cat printed; : {words}"));
         assert_eq!(
             (ran.code, ran.stderr.contains("is set to a dry run")),
@@ -141,6 +145,8 @@ fn a_dry_run_set_by_a_variable_or_behind_a_report_is_found_too() {
     let junit = || scratch.run(&["--junit", "a.xml"], "cp report a.xml; : pytest");
     scratch.write("tox.ini", "[testenv:plan]\ncommands = pytest --setup-plan\n");
     junit().exits(0);
+    scratch.write("t/pytest.ini", "[pytest]\naddopts = --setup-only\n");
+    scratch.run(&["--junit", "a.xml"], "cp report a.xml; : pytest t").exits(3).says("t/pytest.ini");
     scratch.write("pytest.ini", "[pytest]\naddopts =\n  --setup-plan\n");
     junit().exits(3).says("pytest.ini");
     scratch.run(&["--tap"], "echo 1..1; echo ok 1; : mocha --dry-run -R tap").exits(3);

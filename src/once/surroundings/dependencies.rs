@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use crate::once::CannotSkip;
-use crate::once::tree::{HashedFiles, on_disk};
+use crate::once::tree::{FileEntry, on_disk};
 use crate::scripts::text_of;
 use crate::wildcard::is_listed;
 
@@ -27,13 +27,39 @@ static PATH: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// From the root, or absolute.
-pub fn outside(root: &Path, sources: &HashedFiles) -> Result<BTreeSet<String>, CannotSkip> {
+pub fn outside_dependencies(root: &Path, files: &[FileEntry]) -> Result<BTreeSet<String>, CannotSkip> {
     let mut found = BTreeSet::new();
-    for manifest in sources.entries.iter().filter(|entry| is_listed(MANIFESTS, entry.name())) {
-        let depth = manifest.path.find_iter("/").count();
-        found.extend(leaving(&text_of(&on_disk(root, &manifest.path))?, depth));
+    for manifest in files {
+        // The paths in cargo's settings start at the directory above.
+        let path = manifest.path.strip_suffix(b".cargo/config.toml");
+        if path.is_none() && !is_listed(MANIFESTS, manifest.name()) {
+            continue;
+        }
+        let (text, depth) =
+            (text_of(&on_disk(root, &manifest.path))?, path.unwrap_or(&manifest.path).find_iter("/").count());
+        found.extend(leaving(&text, depth));
+        if manifest.name().ends_with(b".json") {
+            found.extend(as_typescript_reads(&text, depth));
+        }
     }
     Ok(found)
+}
+
+/// Its paths may start at `baseUrl`, and may lack their extension.
+fn as_typescript_reads(text: &[u8], depth: usize) -> impl Iterator<Item = String> {
+    let base = text
+        .split_once_str("\"baseUrl\"")
+        .and_then(|(_, rest)| rest.split_str("\"").nth(1))
+        .unwrap_or_default();
+    let step = |depth: usize, name: &[u8]| match name {
+        b"" | b"." => depth,
+        b".." => depth.saturating_sub(1),
+        _ => depth + 1,
+    };
+    let paths = leaving(text, depth).chain(leaving(text, base.split_str("/").fold(depth, step)));
+    paths.flat_map(|path| {
+        ["", ".json", ".ts", ".tsx", ".d.ts", ".js"].map(|extension| format!("{path}{extension}"))
+    })
 }
 
 /// The paths in `text` that climb more than `depth` directories and then name something.

@@ -25,6 +25,9 @@ const SETTINGS: &[&str] = &[
     ".gradle/gradle.properties", ".golangci.yml", ".shellcheckrc", ".proverc",
 ];
 
+/// Tools look for these in every directory above the repository too.
+const INHERITED: &[&str] = &[".cargo/config.toml", ".editorconfig"];
+
 /// The digest of each file by its path, which is empty for one that is not there.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Machine(BTreeMap<String, String>);
@@ -33,8 +36,11 @@ impl Machine {
     pub fn now(tree: &WorkTree, environment: &Environment) -> Result<Machine, CannotSkip> {
         let settings =
             environment.home().into_iter().flat_map(|home| SETTINGS.iter().map(|file| home.join(file)));
+        let inherited =
+            tree.root.ancestors().skip(1).flat_map(|above| INHERITED.iter().map(|file| above.join(file)));
         let labelled = |path: PathBuf| (path.to_string_lossy().into_owned(), path);
-        let files: Vec<_> = PACKAGE_LISTS.iter().map(PathBuf::from).chain(settings).map(labelled).collect();
+        let files: Vec<_> =
+            PACKAGE_LISTS.iter().map(PathBuf::from).chain(settings).chain(inherited).map(labelled).collect();
         let mut hashed =
             hash_programs(tree, files.iter().filter(|(_, path)| Path::is_file(path)).cloned().collect())?;
         let digest = |(label, _)| {

@@ -68,7 +68,7 @@ impl Mentions {
         })?;
 
         let mut found = Mentions {
-            outside: dependencies::outside(&tree.root, sources)?,
+            outside: dependencies::outside_dependencies(&tree.root, &sources.entries)?,
             runtimes: languages(sources),
             ..Mentions::default()
         };

@@ -19,7 +19,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use self::contents::ToolIdentity;
-pub use self::git_state::git_questions;
+pub use self::dependencies::outside_dependencies;
+pub use self::git_state::{git_questions, subject_of};
 pub use self::machine::Machine;
 pub use self::mentions::{Mentions, command_words};
 pub use self::platform::platform;

@@ -17,7 +17,7 @@ use crate::once::state_directory::StateDirectory;
 
 pub const CACHE_BOUND: Bound = Bound { files: 256, bytes: 512 << 20 };
 /// Changes whenever what a cache holds for a file does.
-const CHECKSUM_CONTEXT: &str = "didrun cache, format 3";
+const CHECKSUM_CONTEXT: &str = "didrun cache, format 4";
 
 /// A file of the hash directory, followed by its checksum.
 #[derive(Clone)]

@@ -25,13 +25,20 @@ pub fn other_writers_in(directory: &Path) -> Vec<Writer> {
 #[cfg(target_os = "linux")]
 mod system {
     use std::fs;
+    use std::path::PathBuf;
 
     use super::*;
 
-    /// See proc_pid_io(5). The figure leaves out pipes and terminals, and includes the children that have ended.
+    /// A watcher may have been started further up. See proc_pid_io(5).
+    /// The figure leaves out pipes and terminals, and includes the children that have ended.
     pub fn writer(pid: i32, directory: &Path) -> Option<Writer> {
-        fs::read_link(format!("/proc/{pid}/cwd")).ok().filter(|cwd| cwd.starts_with(directory))?;
         let read = |name| fs::read_to_string(format!("/proc/{pid}/{name}")).ok();
+        let is_watcher = |words: String| words.split('\0').any(|word| word == "-w" || word.contains("watch"));
+        let is_near = |cwd: &PathBuf| {
+            cwd.starts_with(directory)
+                || directory.starts_with(cwd) && read("cmdline").is_some_and(is_watcher)
+        };
+        fs::read_link(format!("/proc/{pid}/cwd")).ok().filter(is_near)?;
         let bytes = read("io")?.lines().find_map(|line| line.strip_prefix("write_bytes: ")?.parse().ok())?;
         Some(Writer { pid, name: read("comm")?.trim_end().into(), bytes })
     }

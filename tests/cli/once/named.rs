@@ -24,6 +24,7 @@ fn so_does_one_that_a_script_of_the_check_names() {
     repo.given("put scan.sh 'grep ERROR logs/today'; put logs/today").passes(check).passes("check other");
     repo.given("put logs/today").runs(check).says("(changed: logs/today)");
     repo.skips("check other");
+    repo.given("put scan.sh 'grep ERROR logs/*.log'").passes(check).given("put logs/new.log").passes(check);
 }
 
 #[test]
@@ -37,9 +38,12 @@ fn a_named_log_stops_counting_once_a_check_has_written_it() {
 
 #[test]
 fn a_directory_that_is_an_argument_counts_wherever_it_is() {
-    for (arguments, path) in
-        [("../tests", "../tests/a"), ("--in=../data/", "../data/a.log"), ("logs", "logs/a.log")]
-    {
+    for (arguments, path) in [
+        ("../tests", "../tests/a"),
+        ("--in=../data/", "../data/a.log"),
+        ("logs", "logs/a.log"),
+        ("lib", "lib/a.log"),
+    ] {
         let (repo, check) = (ignoring_logs(), format!("ARGS={arguments} check"));
         repo.given(&format!("put {path}")).passes(&check);
         repo.given(&format!("put {path}")).runs(&check).says(&format!("(changed: {path})"));
@@ -61,4 +65,41 @@ fn a_dependency_that_a_manifest_takes_from_outside_counts() {
     repo.passes("check").given("put ../shared/src/a").runs("check").says("(changed: ../shared/src/a)");
     repo.overlooks("put ../notes; put ../shared/target/CACHEDIR.TAG");
     repo.given("put didrun.yaml 'ignored: {exclude: [../shared]}'").overlooks("put ../shared/src/a");
+}
+
+#[test]
+fn so_does_what_that_depends_on_and_each_form_of_a_typescript_path() {
+    for (manifest, text, changed) in [
+        ("pubspec.yaml", "path: ../one", "../two/a"),
+        (".cargo/config.toml", "dep = { path = '../two' }", "../two/a"),
+        ("tsconfig.json", r#"{"extends": "../two/base"}"#, "../two/base.json"),
+        ("tsconfig.json", r#"{"baseUrl": "./src", "paths": {"@/*": ["../../two/*"]}}"#, "../two/a"),
+    ] {
+        let repo = Repo::new();
+        repo.0
+            .write(&format!("repo/{manifest}"), text)
+            .write("one/pubspec.yaml", "path: ../two\npath: ../one\npath: ../repo/lib");
+        repo.given(&format!("put {changed}")).passes("check");
+        repo.given(&format!("put {changed}")).runs("check").says(&format!("(changed: {changed})"));
+    }
+}
+
+#[test]
+fn a_report_counts_for_the_check_whose_own_code_reads_it() {
+    let (repo, gate) = (ignoring_logs(), "ARGS=gate.rb check gate");
+    repo.0.write("repo/gate.rb", "read('coverage/summary.json', 'app.log')");
+    repo.passes("DURING='put app.log' check writer").given("put coverage/summary.json").passes(gate);
+    repo.given("put coverage/summary.json").passes(gate).given("put app.log").passes(gate);
+    repo.skips("check writer");
+}
+
+#[test]
+fn a_directory_of_logs_that_a_script_names_has_to_be_there() {
+    let (repo, check) = (ignoring_logs(), "ARGS=run.sh DURING='put logs/a.log' check");
+    repo.given("put run.sh 'serve --log-to logs'; mkdir logs")
+        .passes(check)
+        .given("put logs/a.log")
+        .skips(check);
+    repo.given("rm -r logs").runs(check).says("(changed: logs/)");
+    repo.passes("ARGS=lib check").given("mkdir lib/case").runs("ARGS=lib check").says("(changed: lib/case/)");
 }

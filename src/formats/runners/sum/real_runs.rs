@@ -4,7 +4,7 @@ use crate::formats::runners::grammars::{RUNNERS, TAP};
 use crate::formats::runners::heading::starts_runner;
 use crate::formats::runners::ledger::{Clue, SeenRun, Standing};
 use crate::stream::Stream;
-use crate::words::has_flag;
+use crate::words::{has_flag, simple_commands};
 
 pub struct PlacedRun {
     pub stream: Stream,
@@ -131,9 +131,12 @@ impl Sifted {
     pub fn discount_dry_runs(&mut self, commands: &[&str], is_dry: &dyn Fn(&str) -> bool) {
         for runner in RUNNERS {
             let Some(flag) = runner.dry_run else { continue };
-            let shows_it = |command: &&str| starts_runner(command, runner.name) && has_flag(command, flag);
+            let shows_it = |command: &str| starts_runner(command, runner.name) && has_flag(command, flag);
             let has_run = self.runs.iter().any(|each| each.run.name == runner.name);
-            if has_run && (commands.iter().any(shows_it) || is_dry(runner.name)) {
+            if has_run
+                && (is_dry(runner.name)
+                    || commands.iter().flat_map(|line| simple_commands(line)).any(shows_it))
+            {
                 for PlacedRun { run, .. } in self.runs.iter_mut().filter(|each| each.run.name == runner.name)
                 {
                     let tally = &mut run.conclusion.tally;

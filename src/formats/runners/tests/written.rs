@@ -326,6 +326,7 @@ fn a_dry_run_executes_nothing_if_its_command_is_known() {
     check(&[
         ("1 skipped", &[&script("mocha --dry-run"), MOCHA]),
         ("1 passed", &[&script("mocha --dry-run=false"), MOCHA]),
+        ("1 passed", &[&script("mocha && npm pack --dry-run"), MOCHA]),
         ("1 passed", &[&script("npm publish --dry-run"), MOCHA]),
     ]);
     let mut reader = Reader::new(None).unwrap();
