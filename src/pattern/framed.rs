@@ -118,7 +118,7 @@ mod tests {
         #[test]
         fn it_finds_what_the_regex_engine_does_from_every_place(
             source in r"[aé1]{0,3}\((\\d|\[12\]|\[\^aé\])\+\)[aé1]{0,3}",
-            text in "[aaé12٣\n]{0,24}",
+            text in "[aaé12٣٩\n]{0,24}",
         ) {
             let regex = regex::Regex::new(&source).unwrap();
             for (framed, (from, _)) in framed(&source).iter().cycle().zip(text.char_indices()) {

@@ -25,3 +25,15 @@ pub fn platform() -> Result<String, CannotSkip> {
     });
     Ok([OS].into_iter().chain(release).chain([ARCH]).collect::<Vec<_>>().join(" "))
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_has_the_release_as_a_shell_reads_it() {
+        let script = format!(". /etc/os-release; echo linux $ID $VERSION_ID {ARCH}");
+        let printed = std::process::Command::new("sh").args(["-c", &script]).output().unwrap().stdout;
+        assert_eq!(platform().unwrap(), printed.to_str_lossy().trim());
+    }
+}

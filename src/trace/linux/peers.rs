@@ -97,3 +97,24 @@ pub fn is_udp(tracee: Tracee, socket: i32) -> bool {
     };
     protocol.starts_with(b"UDP")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_of_ip_version_6_is_read_past_its_flow_label() {
+        let family = (libc::AF_INET6 as u16).to_ne_bytes();
+        let bytes =
+            [&family[..], &[0, 80], &[9; 4], &std::net::Ipv6Addr::LOCALHOST.octets(), &[0; 4]].concat();
+        assert_eq!(Address::parse(&bytes).unwrap().shown(), "[::1]:80");
+    }
+
+    #[test]
+    fn only_the_systems_own_services_are_harmless() {
+        assert_eq!(
+            [&b"/run/avahi-daemon/socket"[..], b"/run/docker.sock"].map(is_system_service),
+            [true, false]
+        );
+    }
+}

@@ -81,6 +81,7 @@ fn the_output_of_a_command_counts() {
     repo.never_skips("check", "`cat ../server` failed");
     repo.given("echo private-15 >../server").passes("check").skips("check");
     repo.given("echo private-16 >../server").runs("check").says("(changed: the output of `cat ../server`)");
+    repo.passes("mkdir -p lib; cd lib; check");
     repo.sh("grep -r private .git/didrun").exits(1);
 }
 

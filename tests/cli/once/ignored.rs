@@ -208,3 +208,19 @@ fn a_pass_is_not_recorded_if_a_watch_build_may_have_changed_what_it_read() {
     ran.says("not recorded: ignored files changed while it ran (dist/a), and another program may have written them (sh");
     assert_eq!(ran.stdout.matches("12 passed").count(), 3, "only the last one skips: {}", ran.stderr);
 }
+
+#[test]
+fn more_ignored_data_than_could_be_read_soon_is_named() {
+    let repo = ignoring();
+    repo.given("truncate -s 33G disk.img")
+        .never_skips("check", "disk.img and other ignored files hold over 32 GiB");
+}
+
+#[test]
+fn a_path_that_only_starts_like_the_clones_is_not_taken_for_it() {
+    let (repo, check) = (ignoring(), "DIDRUN_BACKEND=../store check");
+    let install = r#"put dist/paths "$PWD-data""#;
+    repo.given(install)
+        .passes(check)
+        .runs(&format!("git clone -q . ../clone; cd ../clone; {install}; {check}"));
+}

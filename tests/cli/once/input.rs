@@ -15,7 +15,8 @@ fn a_redirected_file_counts_by_content_and_still_reaches_the_command() {
 fn a_pipe_with_data_costs_a_run_and_an_idle_one_does_not() {
     let repo = Repo::new();
     let open = "rm -f ../pipe; mkfifo ../pipe; exec 3<>../pipe;";
-    repo.passes(&format!("{open} check <&3")).skips("check </dev/null");
+    repo.passes(&format!("{open} check <&3")).skips(": >../empty; check <../empty");
+    repo.skips("check </dev/null");
     repo.runs(&format!("{open} echo data >&3; DURING='head -1' check <&3")).says("</dev/null").prints("data");
     repo.never_skips("check </dev/zero", "</dev/null");
     repo.never_skips(&format!("{open} ARGS=/dev/fd/3 check"), "an argument is a pipe");

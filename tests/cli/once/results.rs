@@ -128,6 +128,7 @@ fn a_pass_is_not_recorded_while_a_process_holds_its_output() {
 
 #[test]
 fn a_count_that_fell_is_pointed_out() {
+    assert!(!Repo::new().passes("check").runs("check --force").stderr.contains("down from"));
     let repo = Repo::new();
     let tap = |count: u32, flags: &str| {
         format!("put code.txt; DURING='echo 1..{count}; yes ok | head -{count}' check --tap {flags}")

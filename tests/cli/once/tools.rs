@@ -132,3 +132,26 @@ fn short_of_descriptors_it_never_panics_or_skips_changed_code() {
         );
     }
 }
+
+#[test]
+fn a_program_is_found_among_many_words_too() {
+    let repo = with_tool("MyTool", "");
+    repo.given("{ seq -f 'word%g' 100; echo MyTool; } >many.sh").passes(CHECK).given("echo >>../bin/MyTool");
+    repo.runs(CHECK).says("(changed: MyTool)");
+}
+
+#[test]
+fn the_toolchain_that_cargo_is_told_to_use_counts() {
+    let repo = with_tool("rustc", r#"[ "$1" != +nightly ] || cat "$OUTSIDE/nightly""#);
+    repo.0.executable("bin/cargo", "#!/bin/sh\n. ../suite\n");
+    let check = r#"PATH="$OUTSIDE/bin:$PATH" didrun once --expect passed -- cargo +nightly test"#;
+    repo.given("put ../nightly 1.97.0").passes(check).given("put ../nightly 1.98.0");
+    repo.runs(check).says("(changed: rustc +nightly 1.97.0 → 1.98.0)");
+}
+
+#[test]
+fn a_runtimes_own_settings_count_in_every_clone() {
+    let (repo, check) = (with_tool("go", "echo go1.26"), format!("DIDRUN_BACKEND=../store {CHECK}"));
+    repo.given("put go.mod; commit").passes(&check).given("put ../.config/go/env GOFLAGS=-short");
+    repo.runs(&format!("git clone -q . ../clone; cd ../clone; {check}"));
+}

@@ -29,6 +29,8 @@ fn every_way_of_touching_a_path_counts() {
         (":", "[ -e lib/deep/new ] || :", "put lib/deep/new"),
         (":", "[ -e ../new ] || :", "put ../new"),
         (":", "ls lib", "put lib/new.log"),
+        ("put lib/a", "echo lib/*/", "rm lib/a; mkdir lib/a"),
+        (":", "cat code.txt", "chmod 600 code.txt"),
         (":", "[ -x code.txt ] || :", "chmod +x code.txt"),
         ("ln -s code.txt link", "cat link", "ln -sf lib/util.txt link"),
         ("put .gitignore .cache; put .cache/a", "cat .cache/a", "put .cache/a"),
@@ -56,6 +58,32 @@ fn caches_and_temporary_files_that_the_run_writes_do_not_count() {
     let script = "cat .cache/count || :; put .cache/count; put lib/__pycache__/a; ls lib; t=$(mktemp -d); put $t/a; cat $t/a; rm -r $t";
     repo.given("put .gitignore '.cache\n__pycache__'").passes(&traced(script));
     repo.given("rm -r .cache lib/__pycache__").skips(&traced(script));
+}
+
+#[test]
+fn nor_do_a_tools_cache_elsewhere_a_tagged_directory_or_what_the_configuration_leaves_out() {
+    let repo = Repo::new();
+    repo.given("put .gitignore 'local\nbuild'; put didrun.yaml 'ignored: {exclude: [local]}'; put build/CACHEDIR.TAG");
+    for (name, path) in [("a", "../.cache/tool/count"), ("b", "build/count"), ("c", "local/count")] {
+        let check = traced(&format!("cat {path}; put {path}"));
+        repo.given(&format!("put {path}")).passes(&format!("{check} {name}"));
+    }
+}
+
+#[test]
+fn a_traced_skip_needs_the_outputs_too() {
+    let (repo, check) = (Repo::new(), format!("{} --wrote 'reports/*'", traced("put reports/a")));
+    repo.given("put .gitignore reports").passes(&check).given("put reports/a edited");
+    repo.passes(&check);
+}
+
+#[test]
+fn a_pass_is_not_recorded_if_a_file_appeared_in_a_directory_after_it_was_listed() {
+    let editor = "(until [ -e ../listed ]; do sleep 0.01; done; put lib/new.txt; put ../added) &";
+    let waits = traced("echo lib/*; : >../listed; until [ -s ../added ]; do sleep 0.01; done");
+    Repo::new()
+        .runs(&format!("{editor} {waits}"))
+        .says("not recorded: files changed after it had read them (lib/");
 }
 
 #[test]
@@ -102,6 +130,26 @@ fn a_blind_spot_falls_back_to_all_files_and_says_why() {
     repo.runs(&check).says("it will run again after a change to any file, since it talked to");
     repo.skips(&check);
     repo.given("put README.md").runs(&check).says("(changed: README.md)");
+}
+
+#[test]
+fn so_does_a_server_with_an_abstract_name_and_a_datagram_does_not() {
+    use std::os::linux::net::SocketAddrExt;
+    use std::os::unix::net::{SocketAddr, UnixListener};
+
+    let (repo, name) = (Repo::new(), format!("didrun-test-{}", std::process::id()));
+    let _server = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
+    repo.0.write("client.py", format!("import socket\nsocket.socket(socket.AF_UNIX).connect('\\0{name}')\n"));
+    repo.runs(&traced("python3 ../client.py")).says(&format!("outside its own processes, at @{name}"));
+
+    let receiver = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let port = receiver.local_addr().unwrap().port();
+    repo.0.write(
+        "client.py",
+        format!("import socket\nsocket.socket(type=socket.SOCK_DGRAM).connect(('127.0.0.1', {port}))\n"),
+    );
+    repo.runs(&format!("{} other", traced("python3 ../client.py")))
+        .says("it will not run again on this code");
 }
 
 #[test]
