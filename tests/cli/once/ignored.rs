@@ -189,6 +189,8 @@ fn an_unusual_mode_counts_and_one_that_follows_the_umask_does_not() {
     repo.given("chmod 600 code.txt; put didrun.yaml 'portable: true'; git add -f didrun.yaml; commit");
     let check = "DIDRUN_BACKEND=../store check";
     repo.passes(check).skips(&format!("git clone -q . ../clone; cd ../clone; {check}"));
+    // The execute bit is part of a source, and so counts even then.
+    repo.runs(&format!("cd ../clone; chmod +x code.txt; {check}"));
 }
 
 #[test]
@@ -223,4 +225,10 @@ fn a_path_that_only_starts_like_the_clones_is_not_taken_for_it() {
     repo.given(install)
         .passes(check)
         .runs(&format!("git clone -q . ../clone; cd ../clone; {install}; {check}"));
+}
+
+#[test]
+fn a_cache_tag_means_nothing_in_a_directory_that_has_sources() {
+    let repo = Repo::new();
+    repo.given("put .gitignore built; put lib/CACHEDIR.TAG; commit").notices("put lib/built");
 }

@@ -42,3 +42,9 @@ fn another_descriptor_counts_as_stdin_does() {
     );
     repo.passes(&format!("{pipe} MAKEFLAGS=--jobserver-auth=5,5 check"));
 }
+
+#[test]
+fn a_pipe_that_was_closed_with_nothing_in_it_is_no_input() {
+    let closed = "rm -f ../pipe; mkfifo ../pipe; : >../pipe & exec 3<../pipe; wait;";
+    Repo::new().passes(&format!("{closed} check <&3")).skips("check </dev/null");
+}

@@ -103,3 +103,15 @@ fn a_directory_of_logs_that_a_script_names_has_to_be_there() {
     repo.given("rm -r logs").runs(check).says("(changed: logs/)");
     repo.passes("ARGS=lib check").given("mkdir lib/case").runs("ARGS=lib check").says("(changed: lib/case/)");
 }
+
+#[test]
+fn a_named_link_counts_with_the_file_that_it_leads_to() {
+    let (repo, check) = (Repo::new(), "ARGS=../link check");
+    repo.given("put ../data; ln -s data ../link").passes(check).given("put ../data").passes(check);
+}
+
+#[test]
+fn only_a_whole_argument_names_a_directory() {
+    let (repo, check) = (Repo::new(), "ARGS=a:../data check");
+    repo.given("put ../data/a").passes(check).given("put ../data/a").skips(check);
+}

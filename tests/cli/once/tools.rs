@@ -60,7 +60,7 @@ fn the_commands_program_counts_with_its_interpreter_and_its_package() {
     repo.given("put ../node_modules/tool/package.json; ln -s ../node_modules/tool/cli ../bin/tool");
     repo.0.executable("node_modules/tool/cli", "#!/usr/bin/env shell\n. ../suite\n");
     let check = r#"PATH="$OUTSIDE/bin:$PATH" didrun once --expect passed -- tool"#;
-    repo.passes(check);
+    repo.passes(check).given("touch -t 202001010000 ../bin/shell").skips(check);
     for file in ["bin/tool", "bin/shell", "node_modules/tool/package.json"] {
         repo.given(&format!("echo >>../{file}")).passes(check);
     }

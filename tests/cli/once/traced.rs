@@ -250,3 +250,24 @@ fn a_file_counts_that_was_only_opened_for_writing_or_read_through_a_hard_link() 
         repo.given(&format!("put {file} changed")).runs(&check);
     }
 }
+
+#[test]
+fn reading_a_fifo_that_another_program_fills_is_a_blind_spot() {
+    let check = format!("rm -f ../fifo; mkfifo ../fifo; echo a >../fifo & {}", traced("cat ../fifo"));
+    Repo::new().runs(&check).says("it will run again after a change to any file");
+}
+
+#[test]
+fn the_commands_own_program_counts_by_its_place_on_path() {
+    let (repo, check) = (Repo::new(), format!("PATH=$OUTSIDE/bin:$PATH; {}", traced(":")));
+    repo.passes(&check).given("mkdir ../bin; ln -s /bin/sh ../bin/sh").runs(&check).says("$PATH/sh");
+}
+
+#[test]
+fn what_one_file_of_a_suite_changes_outside_is_seen_by_the_next() {
+    let repo = Repo::new();
+    let each = "didrun each '*.t' --once --trace --jobs 1 --expect ok -- sh";
+    repo.given("put ../data old; put a.t 'cat ../data; echo ok'; put b.t 'echo ok'; cp a.t c.t").given(each);
+    let ran = repo.sh(&format!("put b.t 'echo new >../data; echo ok'; {each} >&2"));
+    assert_eq!(ran.exits(0).stderr.matches("skipped: ").count(), 1, "only a.t: {}", ran.stderr);
+}
