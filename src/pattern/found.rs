@@ -27,7 +27,6 @@ pub struct Reading {
 }
 
 impl Found {
-    #[inline]
     pub(super) fn note_count(&mut self, value: f64, excerpt: &str) {
         self.sum += value;
         self.note_extreme(value, excerpt);
@@ -40,7 +39,6 @@ impl Found {
         }
     }
 
-    #[inline]
     fn note_extreme(&mut self, value: f64, excerpt: &str) {
         let reading = || Some(Reading { value, excerpt: excerpt.into() });
         if self.largest.as_ref().is_none_or(|known| value > known.value) {

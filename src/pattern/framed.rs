@@ -1,5 +1,5 @@
 //! Nearly every count is a run of one class between two fixed texts, as in `(\d+) passed` and `Ran (\d+) tests`.
-//! Finding one of the texts and looking to its side is three times as fast as an automaton, and needs none built.
+//! Finding one of the texts and looking to its side is several times as fast as an automaton, and needs none built.
 
 use std::ops::Range;
 
@@ -49,27 +49,62 @@ impl Framed {
     }
 
     /// The first match that starts at `from` or later.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, text: &str, from: usize) -> Option<Range<usize>> {
         let (before, after) = (self.before.len(), self.after.len());
         let mut next = from;
         loop {
             let at = next + self.anchor.find(&text.as_bytes()[next..])?;
             next = at + 1;
-            let (run, is_framed) = if before > after {
-                let rest = text[at + before..].trim_start_matches(|c| self.has(c));
-                (at + before..text.len() - rest.len(), rest.starts_with(&self.after))
+            let run = if before > after {
+                at + before..self.end_of_run(text, at + before)
             } else {
-                let rest = text[from..at].trim_end_matches(|c| self.has(c));
-                (from + rest.len()..at, rest.ends_with(&self.before))
+                self.start_of_run(text, from, at)..at
             };
-            if is_framed && !run.is_empty() {
+            let (other, wanted) = match before > after {
+                true => (text.as_bytes().get(run.end..run.end + after), &self.after),
+                false => {
+                    (text.as_bytes().get(run.start.saturating_sub(before).max(from)..run.start), &self.before)
+                }
+            };
+            // They are too short to repay a call of memcmp.
+            if !run.is_empty()
+                && other.is_some_and(|other| {
+                    other.len() == wanted.len() && other.iter().zip(wanted.bytes()).all(|(a, b)| *a == b)
+                })
+            {
                 return Some(run.start - before..run.end + after);
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn end_of_run(&self, text: &str, mut at: usize) -> usize {
+        let bytes = text.as_bytes();
+        while at < bytes.len() && bytes[at].is_ascii() && self.has(bytes[at].into()) {
+            at += 1;
+        }
+        if bytes.get(at).is_none_or(u8::is_ascii) {
+            at
+        } else {
+            text.len() - text[at..].trim_start_matches(|c| self.has(c)).len()
+        }
+    }
+
+    #[inline(always)]
+    fn start_of_run(&self, text: &str, from: usize, mut at: usize) -> usize {
+        let bytes = text.as_bytes();
+        while at > from && bytes[at - 1].is_ascii() && self.has(bytes[at - 1].into()) {
+            at -= 1;
+        }
+        if at == from || bytes[at - 1].is_ascii() {
+            at
+        } else {
+            from + text[from..at].trim_end_matches(|c| self.has(c)).len()
+        }
+    }
+
+    #[inline(always)]
     fn has(&self, c: char) -> bool {
         if c.is_ascii() {
             return self.ascii >> u32::from(c) & 1 == 1;

@@ -9,17 +9,23 @@ const LONGEST_NUMBER: usize = 48;
 /// The first number in `capture`. Where the match begins or ends inside a longer number, as
 /// `(\d+) passed` does in `1,000 passed`, the whole number is read. Where the pattern itself goes on
 /// past the capture, as in `(\d+),(\d+)`, it has said where the number ends.
+#[inline(always)]
 pub fn read(text: &str, whole: &Range<usize>, capture: &Range<usize>) -> Option<f64> {
-    let bytes = text.as_bytes();
     // The usual case, which matters when every line matches: digits alone, that no number could go on from.
+    let (bytes, mut value) = (text.as_bytes(), 0);
     let stands_alone =
         |at: usize| bytes.get(at).is_none_or(|byte| byte.is_ascii_whitespace() || byte.is_ascii_alphabetic());
-    if stands_alone(capture.start.wrapping_sub(1))
-        && stands_alone(capture.end)
-        && let Ok(value) = text.get(capture.clone())?.parse::<u32>()
-    {
-        return Some(value.into());
+    let mut is_usual = (1..10).contains(&capture.len())
+        && stands_alone(capture.start.wrapping_sub(1))
+        && stands_alone(capture.end);
+    for byte in bytes.get(capture.clone()).filter(|_| is_usual).unwrap_or_default() {
+        is_usual &= byte.is_ascii_digit();
+        value = value * 10 + u32::from(byte & 0xf);
     }
+    if is_usual { Some(value.into()) } else { read_any(bytes, whole, capture) }
+}
+
+fn read_any(bytes: &[u8], whole: &Range<usize>, capture: &Range<usize>) -> Option<f64> {
     let digit = capture.start + bytes.get(capture.clone())?.iter().position(u8::is_ascii_digit)?;
     let from =
         if capture.start <= whole.start { digit.saturating_sub(LONGEST_NUMBER) } else { capture.start };

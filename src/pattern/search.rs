@@ -82,8 +82,24 @@ impl Search {
         if is_guess || (undecided.is_some() && !self.is_over()) { Err(TOO_FAR_AHEAD) } else { Ok(()) }
     }
 
-    #[inline]
+    /// Most counts of a flood change nothing but the sum.
+    #[inline(always)]
     fn record(&mut self, text: &str, hit: &Hit) {
+        if let (
+            Goal::EveryCount,
+            Some(capture),
+            Found { smallest: Some(least), largest: Some(most), sum, matches, .. },
+        ) = (self.goal, &hit.capture, &mut self.found)
+            && let Some(value) = number::read(text, &hit.whole, capture)
+                .filter(|value| (least.value..=most.value).contains(value))
+        {
+            (*sum, *matches) = (*sum + value, *matches + 1);
+        } else {
+            self.record_any(text, hit);
+        }
+    }
+
+    fn record_any(&mut self, text: &str, hit: &Hit) {
         let matched = &text[hit.whole.clone()];
         let excerpt = &matched[..matched.floor_char_boundary(EXCERPT_BYTES)];
         let found = &mut self.found;
