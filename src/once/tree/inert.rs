@@ -103,7 +103,8 @@ impl Zone {
     pub fn marked(self, has: impl Fn(&str) -> bool) -> Zone {
         match self {
             Zone::Plain if has("pyvenv.cfg") || has("conda-meta/") => Zone::Packages,
-            Zone::Plain if has("CACHEDIR.TAG") => Zone::Inert,
+            // cargo leaves no tag in a directory that was there before it.
+            Zone::Plain if has("CACHEDIR.TAG") || has(".rustc_info.json") => Zone::Inert,
             _ => self,
         }
     }

@@ -42,9 +42,10 @@ fn installed_built_and_generated_files_count_by_content() {
 #[test]
 fn caches_logs_reports_editors_files_and_installers_notes_do_not() {
     let repo = ignoring();
-    repo.given("put .venv/pyvenv.cfg; put target/CACHEDIR.TAG").passes("check");
+    repo.given("put .venv/pyvenv.cfg; put target/CACHEDIR.TAG; put out/.rustc_info.json").passes("check");
     for path in [
         "target/debug/app",
+        "out/debug/app",
         "coverage/lcov.info",
         "packages/cache/coverage/index.html",
         "lib/__pycache__/a.pyc",
