@@ -17,7 +17,7 @@ pub struct Linear {
     /// The bytes before and after its only group, if every match has as many. The group's place then needs
     /// no search, which would take as long as finding the match.
     pub margins: Option<(usize, usize)>,
-    pub framed: Option<Framed>,
+    pub framed: Option<Box<Framed>>,
     for_ascii: OnceLock<Option<Regex>>,
     for_any: OnceLock<Option<Regex>>,
 }
@@ -27,7 +27,7 @@ impl Linear {
     pub fn new(tree: Hir) -> Option<Linear> {
         let linear = Linear {
             margins: margins(&tree),
-            framed: Framed::of(&tree),
+            framed: Framed::of(&tree).map(Box::new),
             tree,
             for_ascii: OnceLock::new(),
             for_any: OnceLock::new(),

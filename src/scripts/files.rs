@@ -72,7 +72,10 @@ pub fn package_scripts(text: &[u8]) -> Option<BTreeMap<String, String>> {
 /// Nothing for a file that is too large to be a script or a manifest, or that the command could not read either.
 pub fn text_of(path: &Path) -> Result<Vec<u8>, Unreadable> {
     let mut text = Vec::new();
-    if Status::of_target(path).is_ok_and(|status| status.is_file() && status.size <= MAX_SCRIPT_BYTES)
+    // To read one of these may never end, or may take the command's input.
+    let is_systems = ["/proc", "/sys", "/dev/fd", "/dev/stdin"].iter().any(|place| path.starts_with(place));
+    if !is_systems
+        && Status::of_target(path).is_ok_and(|status| status.is_file() && status.size <= MAX_SCRIPT_BYTES)
         && let Err(cause) = File::open(path).and_then(|file| decoded(file).read_to_end(&mut text))
         && cause.kind() != ErrorKind::PermissionDenied
     {
@@ -83,4 +86,14 @@ pub fn text_of(path: &Path) -> Result<Vec<u8>, Unreadable> {
 
 pub fn decoded(file: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_only_looks_like_a_file_is_never_read() {
+        assert_eq!(text_of("/proc/self/status".as_ref()).unwrap(), b"");
+    }
 }
