@@ -159,11 +159,7 @@ impl Departure {
             return Err(NotKept("it left a process that still holds its output, and may yet fail".into()));
         }
         match self.found.inflow {
-            Some(Inflow::Idle(descriptor))
-                if stdin::inflow(&copy.environment)? != Inflow::Idle(descriptor) =>
-            {
-                Err(stdin::streamed(descriptor).into())
-            }
+            Some(Inflow::Idle(idle)) => Ok(stdin::require_still_idle(idle, &copy.environment)?),
             _ => Ok(()),
         }
     }

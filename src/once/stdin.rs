@@ -9,13 +9,13 @@ use super::{Cancel, CannotSkip, Environment, files};
 
 const STDIN: i32 = 0;
 
-/// Each pipe comes with its descriptor. Of several, the greatest says most.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Inflow {
     /// A terminal, a file, the null device, or a pipe that was closed with nothing in it.
     Settled,
-    /// An open pipe with nothing in it so far, as CI gives.
-    Idle(i32),
+    /// Open pipes with nothing in them so far, as CI gives. There is a bit for each one's descriptor.
+    Idle(u16),
+    /// With its descriptor.
     HasData(i32),
 }
 
@@ -48,15 +48,29 @@ pub fn inflow(environment: &Environment) -> Result<Inflow, CannotSkip> {
         .iter()
         .any(|name| environment.text(name).is_some_and(|flags| flags.contains("--jobserver")));
     let look = || {
-        let mut most = Inflow::Settled;
+        let mut idle = 0;
         for (descriptor, file) in platform::inherited()? {
             if (descriptor == STDIN || !has_job_server) && !file.is_terminal() && !platform::is_file(&file)? {
-                most = most.max(platform::peek(&file, descriptor)?);
+                match platform::peek(&file, descriptor)? {
+                    Inflow::Settled => {}
+                    Inflow::Idle(bit) => idle |= bit,
+                    has_data => return Ok(has_data),
+                }
             }
         }
-        Ok(most)
+        Ok(if idle == 0 { Inflow::Settled } else { Inflow::Idle(idle) })
     };
     look().map_err(CannotSkip::unreadable(Path::new("stdin")))
+}
+
+/// Fails if one of the pipes that were `idle` has been written to or closed.
+pub fn require_still_idle(idle: u16, environment: &Environment) -> Result<(), CannotSkip> {
+    let stirred = match inflow(environment)? {
+        Inflow::Settled => idle,
+        Inflow::Idle(still) => idle & !still,
+        Inflow::HasData(descriptor) => 1 << descriptor,
+    };
+    if stirred == 0 { Ok(()) } else { Err(streamed(stirred.trailing_zeros().cast_signed())) }
 }
 
 pub fn streamed(descriptor: i32) -> CannotSkip {
@@ -121,7 +135,7 @@ mod platform {
         unsafe { bytes_waiting(file.as_raw_fd(), &mut waiting) }?;
         Ok(match (waiting, is_ready) {
             (0, true) => Inflow::Settled,
-            (0, false) => Inflow::Idle(descriptor),
+            (0, false) => Inflow::Idle(1 << descriptor),
             _ => Inflow::HasData(descriptor),
         })
     }
@@ -163,6 +177,6 @@ mod platform {
             let error = io::Error::last_os_error();
             return if error.kind() == io::ErrorKind::BrokenPipe { Ok(Inflow::Settled) } else { Err(error) };
         }
-        Ok(if waiting == 0 { Inflow::Idle(descriptor) } else { Inflow::HasData(descriptor) })
+        Ok(if waiting == 0 { Inflow::Idle(1 << descriptor) } else { Inflow::HasData(descriptor) })
     }
 }

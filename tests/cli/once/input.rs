@@ -48,3 +48,11 @@ fn a_pipe_that_was_closed_with_nothing_in_it_is_no_input() {
     let closed = "rm -f ../pipe; mkfifo ../pipe; : >../pipe & exec 3<../pipe; wait;";
     Repo::new().passes(&format!("{closed} check <&3")).skips("check </dev/null");
 }
+
+#[test]
+fn late_data_is_noticed_beside_another_idle_pipe() {
+    let idle = "rm -f ../pipe; mkfifo ../pipe; exec 5<>../pipe;";
+    let writer = "{ until [ -e ../ran ]; do sleep 0.01; done; echo late; }";
+    Repo::new()
+        .never_skips(&format!("{idle} {writer} | DURING=cat check"), "not recorded: stdin is a stream");
+}
