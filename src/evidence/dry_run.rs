@@ -11,7 +11,7 @@ use regex::Regex;
 use super::setting::Setting;
 use crate::formats::TestRun;
 use crate::paths::{PathPattern, without_dots};
-use crate::scripts::{self, text_of};
+use crate::scripts::{self, Script, text_of};
 use crate::spec::Spec;
 use crate::words::{has_flag, simple_commands};
 
@@ -79,7 +79,7 @@ impl Invocation {
     pub fn dry_run_of(&self, name: &str) -> Option<String> {
         let runner = RUNNERS.iter().find(|runner| runner.name == name)?;
         let steps = || self.steps_of(name);
-        if steps().any(|(step, _)| has_flag(step, "--no-dry-run")) {
+        if steps().next().is_some() && steps().all(|(step, _)| has_flag(step, "--no-dry-run")) {
             return None;
         }
         let by_flag = || steps().find_map(|(step, _)| runner.flag_in(step)).map(String::from);
@@ -136,7 +136,7 @@ impl Invocation {
         self.steps.get_or_init(|| self.find_steps()).iter().filter(move |(step, _)| starts_it(step))
     }
 
-    /// What cannot be read here was not read by the command either.
+    /// If the scripts cannot be followed, the command line still counts.
     fn find_steps(&self) -> Vec<(String, PathBuf)> {
         let directory = absolute(&self.directory);
         let workspace = || {
@@ -146,11 +146,10 @@ impl Invocation {
             found.into_iter().flatten().flatten().map(|found| directory.join(found.path)).collect()
         };
         let mut steps = Vec::new();
-        for script in scripts::reached_by(self.command.clone().into(), &directory, &workspace)
-            .iter()
-            .flatten()
-            .filter(|script| script.is_shell)
-        {
+        let line = || self.command.clone().into_bytes();
+        let reached = scripts::reached_by(line(), &directory, &workspace)
+            .unwrap_or_else(|_| vec![Script::shell(line(), &directory)]);
+        for script in reached.iter().filter(|script| script.is_shell) {
             let text = bstr::join("\n", script.lines());
             steps.extend(
                 simple_commands(&text.to_str_lossy()).map(|step| (step.to_owned(), script.directory.clone())),

@@ -13,6 +13,7 @@ pub use self::files::{MAX_SCRIPT_BYTES, SourceKind, decoded, package_scripts, te
 use crate::file_status::Status;
 use crate::paths::{PathPattern, Unreadable, without_dots};
 use crate::wildcard::{is_listed, matches};
+use crate::words::simple_commands;
 
 #[rustfmt::skip]
 const SCRIPT_RUNNERS: &[&str] = &[
@@ -22,10 +23,14 @@ const SCRIPT_RUNNERS: &[&str] = &[
 /// With one of these, the script may be any package's.
 #[rustfmt::skip]
 const WORKSPACE_SIGNS: &[&str] = &["turbo", "nx", "lerna", "-r", "--recursive", "-w", "-ws", "--workspace*", "workspace*", "--filter", "-F"];
-/// The word after one of these is a directory in which the rest may run.
-const MOVES: &[&str] = &["cd", "pushd", "-C", "--directory", "--prefix", "--cwd", "--dir"];
-const RULE_FILES: &[(&[&str], &[&str])] =
-    &[(&["make", "gmake", "MAKE"], &["GNUmakefile", "Makefile"]), (&["just"], &["justfile", "Justfile"])];
+/// The word after one of these is a directory in which later commands may run.
+const MOVES: &[&str] = &["cd", "pushd"];
+/// And after one of these, the directory of this command alone.
+const DIRECTORY_OPTIONS: &[&str] = &["-C", "--directory", "--prefix", "--cwd", "--dir"];
+const RULE_FILES: &[(&[&str], &[&str])] = &[
+    (&["make", "gmake", "MAKE"], &["GNUmakefile", "makefile", "Makefile"]),
+    (&["just"], &["justfile", "Justfile"]),
+];
 
 pub struct Script {
     pub text: Vec<u8>,
@@ -69,7 +74,7 @@ pub fn reached_by(line: Vec<u8>, directory: &Path, workspace: Workspace) -> Resu
 }
 
 impl Script {
-    fn shell(text: Vec<u8>, directory: &Path) -> Script {
+    pub fn shell(text: Vec<u8>, directory: &Path) -> Script {
         let text = text.replace("\\\n", " ").replace("\\\r\n", " ");
         Script {
             text,
@@ -79,6 +84,30 @@ impl Script {
             paths: Vec::new(),
             is_rule: false,
         }
+    }
+
+    /// What the words of a command that runs in `directory` may name.
+    fn places_of(
+        &self,
+        words: &[String],
+        directory: &Path,
+        has_variable: bool,
+    ) -> Result<Vec<PathBuf>, Unreadable> {
+        let mut places = Vec::new();
+        for word in words {
+            places.extend([self.directory.join(word), directory.join(word)]);
+            // What comes before the first slash may stand for the script's own directory, as in `$HERE/lib.sh`.
+            let beside = word.split_once('/').map(|(_, rest)| self.home.join(rest));
+            places.extend(beside.filter(|_| self.home != self.directory || has_variable));
+            // Any other glob names sources, and to expand each would cost more than the rest of a skip.
+            if word.ends_with("*.log") && !word.contains("**") {
+                places.extend(
+                    PathPattern::new(word.as_ref(), directory).files()?.iter().map(|log| directory.join(log)),
+                );
+            }
+        }
+        places.dedup();
+        Ok(places.iter().map(|path| without_dots(path)).collect())
     }
 
     /// Less the comments.
@@ -97,40 +126,33 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     fn follow(&mut self, script: &mut Script) -> Result<Vec<Script>, Unreadable> {
-        let (mut next, mut paths, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-        let mut directory = script.directory.clone();
+        let (mut next, mut paths) = (Vec::new(), BTreeSet::new());
+        // A subshell may have undone a move, so the script's own directory stays a candidate.
+        let (mut current, mut is_lost) = (script.directory.clone(), false);
         for (number, line) in script.lines().enumerate() {
-            let words: Vec<String> = words(line).collect();
-            let moves = words.windows(2).filter(|pair| MOVES.contains(&&*pair[0]));
-            let moved = moves.map(|pair| without_dots(&script.directory.join(&pair[1]))).next_back();
-            let is_lost = moved.as_ref().is_some_and(|moved| !moved.is_dir());
-            // Each line of a rule has a shell of its own.
-            let stays = if script.is_rule { script.directory.clone() } else { directory };
-            directory = moved.filter(|_| !is_lost).unwrap_or(stays);
-            next.extend(self.tasks_of(&words, &directory, is_lost, script.is_rule && number == 0)?);
-            for word in &words {
-                // What comes before the first slash may stand for the script's own directory, as in `$HERE/lib.sh`.
-                let beside = word.split_once('/').map(|(_, rest)| script.home.join(rest));
-                let places = [script.directory.join(word), directory.join(word)]
-                    .into_iter()
-                    .chain(beside.filter(|_| script.home != script.directory || line.contains(&b'$')));
-                for path in places.map(|path| without_dots(&path)).filter(|path| seen.insert(path.clone())) {
-                    let Ok(status) = Status::of_target(&path) else { continue };
-                    next.extend(self.script_in(&path, &status, &directory)?);
-                    paths.push(path);
+            for command in simple_commands(&line.to_str_lossy()) {
+                let words: Vec<String> = words(command.as_bytes()).collect();
+                let starts = BTreeSet::from([script.directory.clone(), current.clone()]);
+                let after = |signs: &[&str]| {
+                    let name = &words.windows(2).rfind(|pair| signs.contains(&&*pair[0]))?[1];
+                    let found = [&current, &script.directory].map(|start| without_dots(&start.join(name)));
+                    Some(found.into_iter().find(|found| found.is_dir()))
+                };
+                let (moved, chosen) = (after(MOVES), after(DIRECTORY_OPTIONS));
+                is_lost |= moved == Some(None) || chosen == Some(None);
+                for directory in chosen.flatten().map_or(starts, |chosen| [chosen].into()) {
+                    next.extend(self.tasks_of(&words, &directory, is_lost, script.is_rule && number == 0)?);
+                    for path in script.places_of(&words, &directory, command.contains('$'))? {
+                        let Ok(status) = Status::of_target(&path) else { continue };
+                        if paths.insert(path.clone()) {
+                            next.extend(self.script_in(&path, &status, &directory)?);
+                        }
+                    }
                 }
-                // Any other glob names sources, and to expand each would cost more than the rest of a skip.
-                if word.ends_with("*.log") && !word.contains("**") {
-                    paths.extend(
-                        PathPattern::new(word.as_ref(), &directory)
-                            .files()?
-                            .iter()
-                            .map(|log| directory.join(log)),
-                    );
-                }
+                current = moved.flatten().unwrap_or(current);
             }
         }
-        script.paths = paths;
+        script.paths = paths.into_iter().collect();
         Ok(next)
     }
 

@@ -113,6 +113,7 @@ fn a_dry_run_is_found_wherever_it_is_set() {
             r#"{"scripts":{"test":"mocha --dry-run"}}"#,
             true,
         ),
+        (MOCHA_PASS, "mocha --no-dry-run; : mocha --dry-run", "a", "", true),
         (MOCHA_PASS, "mocha --no-config", ".mocharc.yml", "dry-run: true", false),
         (MOCHA_PASS, "", ".mocharc.jsonc", "{\"dry-run\":\n  true}", true),
         (MOCHA_PASS, "", ".mocharc.json", r#"{"extends": "./base.yml"}"#, true),

@@ -18,6 +18,7 @@ fn with_tasks() -> Repo {
         "repo/sub/Makefile",
         "include ../rules/*.mk\nouter:\n\t$(MAKE) -C .. \\\n\t  style\nquiet:\n\tls staged\n",
     );
+    repo.0.write("repo/low/makefile", "all:\n\tgit status\n");
     repo.0.write("repo/rules/a.mk", "staged:\n\tgit diff --cached\n");
     repo.0.write("repo/tools/c.sh", ". \"$(dirname \"$0\")/d.sh\"").write("repo/tools/d.sh", "git status");
     repo.0.write("repo/tools/e.sh", "# git status\necho lint\ncd ..; sh repo/tools/e.sh");
@@ -36,6 +37,9 @@ fn the_index_counts_wherever_the_command_leads_to_a_use_of_it() {
         ("make style", true),
         ("make -C sub staged", true),
         ("cd sub && make outer", true),
+        ("make -C sub staged && make -C web", true),
+        ("cd sub && ls ; make style", true),
+        ("make -C low", true),
         ("sh tools/c.sh", true),
         ("pnpm run /^lint:/", true),
         ("npm --prefix web run spell", true),
