@@ -8,11 +8,11 @@ use bytes::Bytes;
 
 use super::identity::{Created, KnownOutputs};
 use super::named_files::NamedFiles;
-use super::surroundings::outside_dependencies;
+use super::surroundings::{command_words, outside_dependencies};
 use super::survey::Survey;
 use super::tree::{
-    FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree, is_clutter, is_inert_path, last_name, on_disk,
-    slashed,
+    FileEntry, HashedFiles, RepositoryFiles, Role, WorkTree, as_prefix, is_clutter, is_inert_path, last_name,
+    on_disk, slashed,
 };
 use super::{CannotSkip, Environment};
 use crate::scripts::Script;
@@ -41,7 +41,11 @@ impl InputFinder<'_> {
         scripts: &[Script],
     ) -> Result<[HashedFiles; 2], CannotSkip> {
         let mut inert = BTreeSet::new();
-        let outside = self.outside(paths, &mut inert)?;
+        // A file next door may be one that the script writes, so it counts as a log does.
+        let (beside, files): (Vec<_>, Vec<_>) =
+            self.neighbours(scripts).partition(|path| on_disk(&self.tree.root, path).is_dir());
+        inert.extend(files);
+        let outside = self.outside(paths.outside.iter().cloned().chain(beside).collect(), &mut inert)?;
         let inside = paths.inside.iter().chain(programs).filter(|path| self.is_wanted(path));
         let included = self.survey.included.iter().filter(|path| self.is_new(path));
         let named = self.tree.named(inside.chain(included).cloned().collect(), Role::Ignored)?.with(&outside);
@@ -56,7 +60,7 @@ impl InputFinder<'_> {
             }
         }
         for directory in directories.iter().filter(|path| !path.is_empty()) {
-            let prefix = Bytes::from([directory, &b"/"[..]].concat());
+            let prefix = Bytes::from(as_prefix(directory));
             inert.extend(self.survey.unnamed.iter().filter(|path| path.starts_with(&prefix)).cloned());
             if self.is_wanted(directory) {
                 let contents = self.contents(directory, &mut inert)?;
@@ -83,10 +87,30 @@ impl InputFinder<'_> {
         self.is_new(path) && !self.survey.selection.exclude_ignored.matches(path)
     }
 
-    /// What the arguments and the manifests name outside the repository, and what that depends on in turn.
-    fn outside(&self, paths: &NamedFiles, inert: &mut BTreeSet<Bytes>) -> Result<HashedFiles, CannotSkip> {
-        let dependencies = self.survey.mentions.outside.iter().map(|path| Bytes::from(path.clone()));
-        let mut pending: Vec<Bytes> = paths.outside.iter().cloned().chain(dependencies).collect();
+    /// What the scripts name outside the repository by a path that starts with `..`, less what they redirect to.
+    fn neighbours(&self, scripts: &[Script]) -> impl Iterator<Item = Bytes> {
+        let named = scripts.iter().filter(|script| script.is_shell).flat_map(|script| {
+            let words = script.lines().flat_map(|line| {
+                // After a colon it is only part of an argument.
+                command_words(line)
+                    .filter(|word| word.starts_with("../") && !line.contains_str(format!(":{word}")))
+            });
+            words.map(|word| script.directory.join(word))
+        });
+        let outside = named.filter(|path| {
+            dunce::canonicalize(path)
+                .is_ok_and(|real| !real.starts_with(&self.tree.root) && !self.tree.root.starts_with(real))
+        });
+        outside.filter_map(|path| path.strip_prefix(&self.tree.root).ok().map(slashed))
+    }
+
+    /// What `pending` and the manifests name outside the repository, and what that depends on in turn.
+    fn outside(
+        &self,
+        mut pending: Vec<Bytes>,
+        inert: &mut BTreeSet<Bytes>,
+    ) -> Result<HashedFiles, CannotSkip> {
+        pending.extend(self.survey.mentions.outside.iter().map(|path| Bytes::from(path.clone())));
         let (mut files, mut in_directories, mut seen) =
             (BTreeSet::new(), HashedFiles::new(Vec::new()), BTreeSet::new());
         while let Some(path) = pending.pop() {

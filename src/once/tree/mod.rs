@@ -17,8 +17,8 @@ use std::time::SystemTime;
 use bytes::Bytes;
 
 pub use self::cache::{Cache, CacheFile, is_worth_keeping};
-pub use self::entry::{FileEntry, Role, hash_all, last_name, on_disk, slashed, unreadable};
-use self::entry::{as_prefix, covers};
+use self::entry::covers;
+pub use self::entry::{FileEntry, Role, as_prefix, hash_all, last_name, on_disk, slashed, unreadable};
 use self::git::{Git, Nesting};
 pub use self::hashed_files::{HashedFiles, Parents};
 pub use self::inert::{is_clutter, is_hidden_clutter, is_inert_path};

@@ -115,3 +115,15 @@ fn only_a_whole_argument_names_a_directory() {
     let (repo, check) = (Repo::new(), "ARGS=a:../data check");
     repo.given("put ../data/a").passes(check).given("put ../data/a").skips(check);
 }
+
+#[test]
+fn what_a_script_reads_next_door_counts_and_what_it_writes_there_does_not() {
+    let (repo, check) = (Repo::new(), "ARGS=scan.sh check");
+    repo.given(
+        "put scan.sh 'grep -r a ../notes ../ext >>../found'; put ../notes; put ../ext/a; put ../found",
+    );
+    repo.passes(check).given("put ../found").skips(check);
+    for path in ["../notes", "../ext/a"] {
+        repo.given(&format!("put {path}")).runs(check).says(&format!("(changed: {path})"));
+    }
+}
