@@ -89,12 +89,9 @@ impl InputFinder<'_> {
 
     /// What the scripts name outside the repository by a path that starts with `..`, less what they redirect to.
     fn neighbours(&self, scripts: &[Script]) -> impl Iterator<Item = Bytes> {
-        let named = scripts.iter().filter(|script| script.is_shell).flat_map(|script| {
-            let words = script.lines().flat_map(|line| {
-                // After a colon it is only part of an argument.
-                command_words(line)
-                    .filter(|word| word.starts_with("../") && !line.contains_str(format!(":{word}")))
-            });
+        // The first is the command line, where only a whole argument names something outside.
+        let named = scripts.iter().skip(1).filter(|script| script.is_shell).flat_map(|script| {
+            let words = script.lines().flat_map(command_words).filter(|word| word.starts_with("../"));
             words.map(|word| script.directory.join(word))
         });
         let outside = named.filter(|path| {
